@@ -763,8 +763,10 @@ stages:
     cmd: python workflow/job.py laptop antidote_models@${item.seed}
     deps:
     - data/laptop/antidote/corpus
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -803,8 +805,10 @@ stages:
     deps:
     - data/laptop/antidote/corpus
     - data/laptop/antidote/models
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -856,8 +860,10 @@ stages:
     cmd: python workflow/job.py laptop antidote_demo_models
     deps:
     - data/laptop/antidote/corpus
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -896,8 +902,10 @@ stages:
     deps:
     - data/laptop/antidote/corpus
     - data/laptop/antidote/demo_models
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1957,6 +1965,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2008,6 +2017,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2062,6 +2072,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2607,8 +2618,10 @@ stages:
   frugal_corpus:
     cmd: python workflow/job.py laptop frugal_corpus
     deps:
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/hub.py
     - src/holdsup/datasets/packaged.py
@@ -2997,8 +3010,10 @@ stages:
     cmd: python workflow/job.py laptop investigator_targets
     deps:
     - data/laptop/investigator/corpora
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3044,8 +3059,10 @@ stages:
     deps:
     - data/laptop/investigator/corpora
     - data/laptop/investigator/targets
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3103,8 +3120,10 @@ stages:
     - data/laptop/investigator/corpora
     - data/laptop/investigator/targets
     - data/laptop/investigator/investigators
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3157,8 +3176,10 @@ stages:
     cmd: python workflow/job.py laptop investigator_real_investigator
     deps:
     - data/laptop/investigator/corpora
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3212,8 +3233,10 @@ stages:
     cmd: python workflow/job.py laptop investigator_real_trials
     deps:
     - data/laptop/investigator/real_investigator
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3807,8 +3830,10 @@ stages:
     cmd: python workflow/job.py laptop malot_models@${item.seed}
     deps:
     - data/laptop/malot/theorems
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4866,8 +4891,10 @@ stages:
     cmd: python workflow/job.py laptop sortformer_front_end
     deps:
     - data/laptop/sortformer/voices
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_headers.py
@@ -4924,8 +4951,10 @@ stages:
     deps:
     - data/laptop/sortformer/voices
     - data/laptop/sortformer/front_end
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_headers.py
@@ -4985,8 +5014,10 @@ stages:
     deps:
     - data/laptop/sortformer/voices
     - data/laptop/sortformer/front_end
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_headers.py
@@ -5047,8 +5078,10 @@ stages:
     - data/laptop/sortformer/voices
     - data/laptop/sortformer/plain_recognizer
     - data/laptop/sortformer/diarizers/${item.seed}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_headers.py
@@ -5106,8 +5139,10 @@ stages:
     - data/laptop/sortformer/voices
     - data/laptop/sortformer/diarizers
     - data/laptop/sortformer/recognizers
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_headers.py
@@ -5855,8 +5890,10 @@ stages:
     cmd: python workflow/job.py laptop tpo_policies@${item.seed}
     deps:
     - data/laptop/tpo/lessons
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py

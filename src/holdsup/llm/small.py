@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from holdsup.core.files import atomic
+from holdsup.core.folders import MODEL_FILES, writing_folder
 from holdsup.llm.small_settings import Shape
 from holdsup.training.devices import seeded
 
@@ -77,10 +77,16 @@ def new_model(tokenizer: Any, shape: Shape, seed: int) -> Any:
         return LlamaForCausalLM(config).eval()
 
 
-def save_model(model: Any, tokenizer: Any, folder: Path) -> None:
+def write_model(model: Any, tokenizer: Any, folder: Path) -> None:
+    """Straight into `folder`, for a caller that makes the write atomic."""
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    with atomic(folder) as partial:
-        model.save_pretrained(partial)
-        tokenizer.save_pretrained(partial)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
+def save_model(model: Any, tokenizer: Any, folder: Path) -> None:
+    """Replaces a model that is there, and leaves other files alone."""
+    with writing_folder(folder, "tokenizer_config.json", MODEL_FILES) as partial:
+        write_model(model, tokenizer, partial)

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import writing_folder
 from holdsup.pipeline.digests import digest_value
 from holdsup.pipeline.project import Job, Project
 from holdsup.pipeline.receipts import Ledger, last_run, read_object, read_receipt, recipe_change
@@ -96,9 +97,10 @@ def publish(ledger: Ledger, slug: str) -> Path:
                 f"{job.name} is {status.state} ({status.reason}). Run: {project.run_command} {slug}"
             )
     target, live = _published_folder(project, slug), _verdict_job(project, slug).folder.parent
-    with atomic(target) as partial:
-        for job in summaries:
-            shutil.copytree(job.folder, partial / job.folder.relative_to(live))
+    stages = [job.folder.relative_to(live) for job in summaries]
+    with writing_folder(target, VERDICT_STAGE, [f"{stage}/*" for stage in stages]) as partial:
+        for stage in stages:
+            shutil.copytree(live / stage, partial / stage)
         if timing := _timing(ledger, slug):
             write_json(partial / TIMING, timing)
     return target

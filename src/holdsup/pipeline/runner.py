@@ -154,7 +154,7 @@ def run_job(project: Project, job: Job, console: TextIO) -> bool:
     ):
         remove(kept)
         raise InputError("its code, params or files changed while it ran. Run it again.")
-    with atomic(job.folder) as partial:
+    with atomic(job.folder, replace) as partial:
         link_tree(kept, partial)
     if under_dvc and not outdated:
         remove(kept)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import require_extra
-from holdsup.core.files import atomic, write_text
+from holdsup.core.files import write_text
+from holdsup.core.folders import writing_folder
 from holdsup.pipeline.project import Project
 from holdsup.pipeline.receipts import Ledger, Status
 from holdsup.pipeline.results import Result, current_result, published_result
@@ -105,7 +106,7 @@ def build_report(project: Project) -> Path:
     templates.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
     templates.globals.update(scale=project.scale, verdicts=VERDICTS, run=project.run_command)
     ledger, folder = Ledger(project), project.root / "report" / project.scale
-    with atomic(folder) as site:
+    with writing_folder(folder, "index.html") as site:
         pages = [_page(ledger, study, site / slug) for slug, study in project.studies.items()]
         for page in pages:
             html = templates.get_template("study.html").render(page=page, study=page.study)

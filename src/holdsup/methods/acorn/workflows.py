@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, remove, write_json
+from holdsup.core.files import check_output, write_json
+from holdsup.core.folders import discard_checkpoints, writing_folder
 from holdsup.core.seeds import derive_seed
-from holdsup.methods.acorn.dataset import FORMAT, read_split, write_split
+from holdsup.methods.acorn.dataset import FORMAT, METADATA, read_split, write_split
 from holdsup.methods.acorn.examples import Examples
 from holdsup.methods.acorn.scene_settings import BENCHMARK, SceneSettings
 from holdsup.methods.acorn.settings import (
@@ -61,7 +62,8 @@ def build_dataset(
         "skipped": skipped,
         "scenes": settings.model_dump(),
     }
-    with atomic(Path(output)) as partial:
+    clip_files = [f"*/*/shard-*/{name}" for name in (METADATA, "[0-9]" * 7 + ".flac")]
+    with writing_folder(output, DATASET_MANIFEST, clip_files) as partial:
         for task, split in itertools.product(TASKS, SPLITS):
             write_split(
                 partial / task, task, split, sources[split], counts[split],
@@ -97,12 +99,13 @@ def train_model(
     as in the paper. Returns each task's test metric for an encoder with heads.
     """
     from holdsup.methods.acorn.encoder import train_encoder
-    from holdsup.methods.acorn.storage import make_encoder, save_model
+    from holdsup.methods.acorn.storage import MANIFEST, make_encoder, save_model
     from holdsup.training.checkpoints import Monitor
     from holdsup.training.devices import choose_device, seeded
     from holdsup.training.parallel import is_leader
 
     dataset, output, place = Path(dataset), Path(output), choose_device(device)
+    check_output(output, force=True, folder_marker=MANIFEST)  # before the long work
 
     def clips_of(split: Split) -> dict[TaskName, list["Clip"]]:
         return {task: read_split(dataset, task, split) for task in TASKS}
@@ -144,7 +147,7 @@ def train_model(
             perceived = {task: heads.predict(task, examples[task].inputs) for task in TASKS}
             train_anchored(model, clips, perceived, seed, monitor("training the language model"))
     if is_leader():
-        with atomic(output) as partial:
+        with writing_folder(output, MANIFEST) as partial:
             save_model(model, partial)
-        remove(checkpoints)
+        discard_checkpoints(checkpoints, "*.pt")
     return scores

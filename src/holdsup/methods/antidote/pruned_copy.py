@@ -15,7 +15,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, check_output, write_json
+from holdsup.core.files import check_output, write_json
+from holdsup.core.folders import MODEL_FILES, writing_folder
 from holdsup.io.formats import require_format
 from holdsup.methods.antidote.checkpoints import Checkpoint, saved_shapes
 from holdsup.methods.antidote.layers import is_transposed
@@ -76,7 +77,7 @@ def save_pruned(
     layers = {key: {"pruned": int(m.sum()), "weights": m.numel()} for key, m in stored.items()}
     totals = {key: sum(layer[key] for layer in layers.values()) for key in ("pruned", "weights")}
     report = {"format": FORMAT, **(about or {}), **totals, "layers": layers, "caution": CAUTION}
-    with atomic(Path(folder)) as partial:
+    with writing_folder(folder, REPORT_FILE, MODEL_FILES) as partial:
         write_json(partial / REPORT_FILE, report)
         save_file(stored, partial / MASK_FILE, {"format": "pt", "antidote_format": str(FORMAT)})
         for path in checkpoint.files[0].parent.iterdir():

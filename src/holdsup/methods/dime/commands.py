@@ -20,7 +20,9 @@ MostSteps = Annotated[int, Option(min=1, help="Cut an evaluation episode off aft
 @app.command(epilog="Example: holdsup dime train Pendulum-v1 -o swing --steps 6000")
 def train(
     env: Annotated[str, Argument(metavar="ENV", help=_ENV)],
-    output: Annotated[Path, Option("--output", "-o", help="A folder. A run in it is resumed.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="A folder. A run in it is resumed.")
+    ],
     steps: Annotated[
         int, Option(min=1, help="Environment steps in all. More extends a run.")
     ] = 6000,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import check_output, write_json, write_text
+from holdsup.core.files import PARTIAL, check_output, write_json, write_text
 from holdsup.io.settings import parse_settings, read_yaml
 from holdsup.io.wording import counted, shown
 from holdsup.methods.dime.agent import DIME
@@ -40,7 +40,7 @@ def agent_for(folder: Path, fresh: DIME, *, force: bool, inputs: Iterable[Path])
     others = [
         path
         for path in (folder.iterdir() if folder.is_dir() else [])
-        if path.resolve() not in own and not path.name.startswith(".partial-")
+        if path.resolve() not in own and not path.name.startswith(PARTIAL)
     ]
     if others or not folder.is_dir():
         check_output(folder, force=True, folder_marker=AGENT_FILE)

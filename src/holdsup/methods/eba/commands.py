@@ -46,7 +46,8 @@ Topology = Annotated[
     Path | None, Option(metavar="FILE", help="For XTC and DCD: PDB, mmCIF, GRO, PSF or prmtop.")
 ]
 Stride = Annotated[int, Option(metavar="N", min=1, max=10**9, help="Read every Nth model.")]
-Output = Annotated[Path, Option("--output", "-o", metavar="PATH", help="What to write.")]
+Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Kelvin = Annotated[
     float, Option(min=1, max=1e6, callback=_a_number, help="In kelvin, before scaling by length.")
 ]
@@ -127,7 +128,7 @@ def label(
 @app.command(epilog="Example: holdsup eba train md.xtc --topology md.pdb -o model")
 def train(
     file: File,
-    output: Output = Path("model"),
+    output: Folder = Path("model"),
     topology: Topology = None,
     stride: Stride = 1,
     start: Annotated[
@@ -174,7 +175,7 @@ def align(
     model: Model,
     file: File,
     energies: Annotated[Path, Argument(metavar="ENERGIES", help="A table, as from label.")],
-    output: Output = Path("aligned"),
+    output: Folder = Path("aligned"),
     topology: Topology = None,
     stride: Stride = 1,
     form: Annotated[

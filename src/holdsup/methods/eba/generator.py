@@ -8,7 +8,8 @@ import torch
 from pydantic import Field
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import writing_folder
 from holdsup.io.formats import read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.eba.diffusion import AtomDiffusion
@@ -95,7 +96,7 @@ class Generator:
             spread=self.denoiser.spread,
             atoms=len(self.template.atoms),
         )
-        with atomic(Path(folder)) as partial:
+        with writing_folder(folder, MODEL_FILE) as partial:
             write_json(partial / MODEL_FILE, stored.model_dump())
             write_pdb(self.template, partial / _TEMPLATE)
             save_weights(self.denoiser, partial / _WEIGHTS)

@@ -63,7 +63,8 @@ def solve(
         Path | None, Option(metavar="FILE", help="YAML with any of the options.")
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A folder. A run in it is resumed.")
+        Path | None,
+        Option("--output", "-o", metavar="DIR", help="A folder. A run in it is resumed."),
     ] = None,
     decimal: Decimal = None,
     day_first: DayFirst = None,

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import check_output, remove, write_json
+from holdsup.core.files import check_output, write_json
+from holdsup.io.jsonl import read_json
 from holdsup.io.settings import parse_settings, read_yaml
 from holdsup.methods.ex2psro.curves import draw_curves
 from holdsup.methods.ex2psro.games.base import Game
@@ -71,6 +72,14 @@ def _default_folder(source: Source, game: Game, options: Options, seed: int) -> 
     return Path(f"ex2psro-{re.sub(r'[^a-zA-Z0-9_-]', '_', name)[:40]}-{key.hexdigest()[:8]}")
 
 
+def _holds_strategy(folder: Path) -> bool:
+    try:
+        stored = read_json(folder / _STRATEGY)
+    except InputError:
+        return False
+    return isinstance(stored, dict) and stored.keys() == {"format", "strategy"}
+
+
 def solve_to_folder(
     source: Source,
     options: Options,
@@ -90,8 +99,9 @@ def solve_to_folder(
     check_output(folder, force=True, inputs=inputs, folder_marker=RUN_FILE)
     if force:
         make_oracle(game, options, device)  # what would fail must fail before anything is deleted
-        for name in (_RESULT, _CURVES, _STRATEGY, RUN_FILE):
-            remove(folder / name)
+        # Only an exact run writes a strategy, so another file of that name may be the user's.
+        for name in (_RESULT, _CURVES, RUN_FILE, *[_STRATEGY] * _holds_strategy(folder)):
+            (folder / name).unlink(missing_ok=True)
     run = folder / RUN_FILE
     solution = solve(game, options, seed=seed, checkpoint=run, device=device, progress=progress)
     result = summarise(game, solution)

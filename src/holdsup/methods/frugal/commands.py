@@ -27,7 +27,9 @@ from holdsup.training.launched import data_parallel
 app = typer.Typer(epilog="Example: holdsup frugal plan llama-1b --memory 16GB")
 
 _CONFIG = f"A hub id, a folder, a config.json, or one of {', '.join(LLAMAS)}."
-Output = Annotated[Path, Option("--output", "-o", help="The folder for the trained model.")]
+Output = Annotated[
+    Path, Option("--output", "-o", metavar="DIR", help="The folder for the trained model.")
+]
 Optimizer = Annotated[Method, Option(help="The others are there to compare with.")]
 Density = Annotated[float, Option(help="The share of hidden matrices' weights that holds state.")]
 SubspaceFlag = Annotated[Subspace | None, Option(help="[default: block; svd for GaLore]")]

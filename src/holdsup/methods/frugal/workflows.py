@@ -16,8 +16,9 @@ import torch
 
 from holdsup.core.console import about, progress_bars
 from holdsup.core.errors import InputError, is_out_of_memory
-from holdsup.core.files import atomic, write_json
-from holdsup.llm.small import byte_pair_tokenizer, save_model
+from holdsup.core.files import write_json
+from holdsup.core.folders import MODEL_FILES, writing_folder
+from holdsup.llm.small import byte_pair_tokenizer, write_model
 from holdsup.methods.frugal.documents import hold_out_end, read_documents
 from holdsup.methods.frugal.finetuning import Examples, correlation, freeze_embeddings
 from holdsup.methods.frugal.labelled import Labelled, hold_out_rows
@@ -115,8 +116,8 @@ def _save(
 ) -> dict[str, Any]:
     settings = {"model": run.model, "seed": run.seed, **run.options, **training.model_dump()}
     if is_leader():
-        with atomic(run.output) as folder:
-            save_model(model, tokenizer, folder)
+        with writing_folder(run.output, RECORD, MODEL_FILES) as folder:
+            write_model(model, tokenizer, folder)
             write_json(folder / RECORD, {"format": FORMAT, "settings": settings, "result": result})
         if run.checkpoint:
             run.checkpoint.unlink(missing_ok=True)

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field, PositiveFloat
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import MODEL_FILES, writing_folder
 from holdsup.io.formats import read_manifest
 from holdsup.io.settings import Settings
-from holdsup.llm.small import save_model
+from holdsup.llm.small import write_model
 from holdsup.methods.investigator.model import REVERSE, Investigator
 from holdsup.methods.investigator.settings import MAX_RANK, Tokens
 from holdsup.methods.investigator.weights import read_weights, write_weights
@@ -51,10 +52,10 @@ def save_investigator(
         rank=investigator.rank, shares=tuple(investigator.shares), target=portable(target),
         chat=chat, history=tuple(investigator.history), notes=notes or {},
     )  # fmt: skip
-    with atomic(Path(folder)) as unfinished:
+    with writing_folder(folder, CARD, [f"network/{name}" for name in MODEL_FILES]) as unfinished:
         write_json(unfinished / CARD, card.model_dump())
         if investigator.base is None:
-            save_model(investigator.network, investigator.tokenizer, unfinished / "network")
+            write_model(investigator.network, investigator.tokenizer, unfinished / "network")
         for number, weights in enumerate(investigator.members):
             write_weights(unfinished / f"member-{number}.safetensors", weights)
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from holdsup.core.files import atomic, remove, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import MODEL_FILES, discard_checkpoints, writing_folder
 from holdsup.core.seeds import stream
 from holdsup.llm.loading import quiet
 from holdsup.methods.knowledge_swap.charts import draw_report
@@ -102,7 +103,8 @@ def swap_and_save(
         "probe": {"before": before, "after": probed()} if probe else None,
         "warnings": [*data.notes, *_shortfalls(outcomes), NO_PROOF],
     }
-    with atomic(output) as partial, quiet():
+    rivals = [f"merged/{name}" for name in MODEL_FILES]
+    with writing_folder(output, REPORT_FILE, rivals) as partial, quiet():
         save_adapter(adapters, partial / "adapter", heads=heads, base=base)
         merged: Any = adapters.merge()
         merged.save_pretrained(partial / "merged")
@@ -113,5 +115,5 @@ def swap_and_save(
         save_figure(partial / "scores.png", lambda: draw_report(report))
         write_json(partial / REPORT_FILE, report)
     if checkpoints:
-        remove(checkpoints)
+        discard_checkpoints(checkpoints, "*.pt")
     return report

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, remove
+from holdsup.core.folders import MODEL_FILES, discard_checkpoints, writing_folder
 from holdsup.io.settings import parse_settings, read_yaml
 from holdsup.llm.loading import load_causal_lm
-from holdsup.llm.small import save_model
+from holdsup.llm.small import write_model
 from holdsup.methods.malot import lessons
 from holdsup.methods.malot.checker import Checker
 from holdsup.methods.malot.problems import read_proofs
 from holdsup.methods.malot.settings import TransferSettings
 from holdsup.methods.malot.solver import Progress
-from holdsup.methods.malot.templates import Templates
+from holdsup.methods.malot.templates import SAVED_AS, Templates
 from holdsup.methods.malot.transfer import STAGES, TransferReport, transfer_learn
 from holdsup.training.devices import choose_device
 from holdsup.training.parallel import from_leader, is_leader, wait_for_all
@@ -89,10 +89,11 @@ def teach(
         raise InputError(f"{model}: no example fits its context, or all steps are 0. Change that.")
     wait_for_all()
     if is_leader():
-        with atomic(output) as folder:
-            save_model(network, tokenizer, folder)
+        with writing_folder(output, SAVED_AS, MODEL_FILES) as folder:
+            write_model(network, tokenizer, folder)
             templates.save(folder)
-        remove(resume)
+        stage = "[0-9a-f]" * 20  # as `transfer` names its files
+        discard_checkpoints(resume, stage, f"{stage}.json", f"{stage}.safetensors")
     return {
         "output": str(output),
         "examples": report.examples,

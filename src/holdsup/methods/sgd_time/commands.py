@@ -21,6 +21,7 @@ from holdsup.core.console import (
 )
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import atomic, check_output, write_json, write_text
+from holdsup.core.folders import writing_folder
 from holdsup.methods.sgd_time import printing
 from holdsup.plots.files import figure_path, save_figure
 
@@ -110,7 +111,7 @@ def _save(
         if plot:
             save_figure(outputs.enter_context(atomic(plot)), lambda: draw_landscape(analysis))
         if output:
-            folder = outputs.enter_context(atomic(output))
+            folder = outputs.enter_context(writing_folder(output, _SUMMARY_FILE))
             write_json(folder / _SUMMARY_FILE, result)
             write_text(folder / "costs.csv", costs_as_csv(analysis.graph.costs))
             save_figure(folder / "landscape.png", lambda: draw_landscape(analysis))

@@ -16,7 +16,8 @@ from pydantic import Field
 from torch import nn
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, check_output, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import writing_folder
 from holdsup.core.seeds import stream
 from holdsup.io.formats import read_manifest
 from holdsup.io.settings import Settings
@@ -77,10 +78,8 @@ class TableModel:
 
     def save(self, folder: Path | str) -> None:
         """Replaces an earlier model, but no folder of other files."""
-        folder = Path(folder)
-        check_output(folder, force=True, folder_marker=MANIFEST)
         manifest = _Manifest(encoding=self.encoding, hidden=self.hidden, report=self.report)
-        with atomic(folder) as partial:
+        with writing_folder(folder, MANIFEST) as partial:
             save_weights(self.network, partial / _WEIGHTS)
             write_json(partial / MANIFEST, manifest.model_dump())
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from holdsup.core.console import about
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic
+from holdsup.core.folders import writing_folder
 from holdsup.core.seeds import stream
 from holdsup.io.audio import find_audio, read_audio, write_audio
 from holdsup.io.jsonl import write_jsonl
@@ -43,7 +43,10 @@ def simulate_folder(
     progress: Callable[[int, int], None],
 ) -> list[str]:  # fmt: skip
     """Write FLAC, RTTM, a manifest, and STM if every clip has its text. Returns warnings."""
-    with atomic(output) as partial, TemporaryDirectory(dir=partial.parent) as scratch:
+    with (
+        writing_folder(output, MANIFEST_FILE) as partial,
+        TemporaryDirectory(dir=partial) as scratch,
+    ):
         with writing_voices(Path(scratch), RATE) as add:
             for speaker, clip in _clips(folder):
                 add(speaker, clip)

@@ -10,7 +10,8 @@ from pathlib import Path
 import torch
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, check_output, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import writing_folder
 from holdsup.io.formats import read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.sortformer.diarizer import Diarizer
@@ -37,11 +38,9 @@ class _Stored(Settings):
 
 def save_model(model: Diarizer | Recognizer, folder: Path) -> None:
     """`folder` must be new, empty or a model's."""
-    folder = Path(folder)
-    check_output(folder, force=True, folder_marker=MODEL_FILE)
     diarizer = model if isinstance(model, Diarizer) else model.diarizer
     stored = _Stored(diarizer=diarizer.settings, post_processing=diarizer.post_processing)
-    with atomic(folder) as partial:
+    with writing_folder(folder, MODEL_FILE) as partial:
         save_weights(diarizer, partial / "diarizer.safetensors")
         if isinstance(model, Recognizer):
             own = {"recognizer": model.settings, "words": tuple(model.words)}

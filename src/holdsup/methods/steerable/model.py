@@ -13,7 +13,8 @@ from pydantic import Field, model_validator
 from torch import Tensor
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, check_output, write_json
+from holdsup.core.files import write_json
+from holdsup.core.folders import writing_folder
 from holdsup.io.formats import read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.steerable.networks import (
@@ -109,8 +110,7 @@ class Model:
 
     def save(self, folder: Path | str) -> None:
         """Replaces a saved model there, but nothing else."""
-        check_output(Path(folder), force=True, folder_marker=MANIFEST)
-        with atomic(Path(folder)) as partial:
+        with writing_folder(folder, MANIFEST) as partial:
             save_weights(self.network, partial / _WEIGHTS)
             write_json(partial / MANIFEST, self._manifest.model_dump())
 

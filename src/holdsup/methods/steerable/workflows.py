@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from holdsup.core.errors import InputError
-from holdsup.core.files import atomic, check_output, write_json
+from holdsup.core.files import check_output, write_json
+from holdsup.core.folders import writing_folder
 from holdsup.core.seeds import stream
 from holdsup.methods.steerable.examples import (
     Examples,
@@ -148,7 +149,7 @@ def segment_folder(
     if output.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{output}: lies among the inputs. Choose another -o.")
     files, rows = files_by_key(folder), []
-    with atomic(output) as partial:
+    with writing_folder(output, _MASK_LIST) as partial:
         for key, path in files.items():
             name, volume = key + _MASK_SUFFIX[kind_of(path)], read_volume(path)
             write_mask(partial / name, mask := model.predict(volume), volume)
