@@ -17,6 +17,7 @@ import pytest  # noqa: E402
 from support.checkout import ROOT  # noqa: E402
 
 from holdsup.cli.main import main  # noqa: E402
+from holdsup.io.formats import Format  # noqa: E402
 
 LEFT_OUT = "only with --full, needs "
 
@@ -24,6 +25,13 @@ LEFT_OUT = "only with --full, needs "
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also tests that need more than wheels")
     parser.addoption("--seed", type=int, default=0, help="of the global random generators")
+    parser.addoption("--next-format", action="store_true", help="as if every format had changed")
+
+
+def pytest_configure(config):
+    if config.getoption("--next-format"):
+        begin = Format.__init__
+        Format.__init__ = lambda self, *migrations: begin(self, *migrations, lambda same: same)
 
 
 def seed_global_generators(seed):

@@ -27,6 +27,7 @@ def test_pruning_gives_the_same_mask_and_report(holdsup, tmp_path):
     holdsup("antidote", "prune", *SOURCE, "--alpha", 0.25, "-o", tmp_path)
     torch.testing.assert_close(antidote.read_masks(tmp_path), antidote.read_masks(SAVED / "pruned"))
     then, now = (read_json(path / "antidote/report.json") for path in (SAVED / "pruned", tmp_path))
+    del then["format"], now["format"]
     assert then.items() <= now.items()
 
 

@@ -20,8 +20,9 @@ CLAIM_KEYS = {
     "scale", "stale",
 }  # fmt: skip
 CORE = {
-    "holdsup", "matplotlib", "numpy", "openpyxl", "pandas", "PIL", "pyarrow", "pydantic", "ruamel",
-    "safetensors", "scipy", "soundfile",
+    "holdsup", "matplotlib", "numpy", "pandas", "PIL", "pyarrow", "pydantic", "ruamel",
+    "safetensors", "scipy", "soundfile", "charset_normalizer", "python_calamine", "requests",
+    "urllib3",
 }  # fmt: skip
 HEAVY = {"numpy", "pandas", "scipy", "torch", "matplotlib", "numba", "sklearn", "dvc"}
 
@@ -76,6 +77,11 @@ def test_it_has_its_extra_tests_and_row_in_the_readme(slug):
     assert list((ROOT / "tests" / slug).glob("test_*.py"))
     assert f"docs/methods/{slug}.md" in (ROOT / "README.md").read_text()
     assert f"| [{slug}](methods/{slug}.md" in (ROOT / "docs/paper-scale.md").read_text()
+
+
+def test_the_version_is_the_packages(holdsup):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert holdsup("--version").out == f"holdsup {project['version']}\n"
 
 
 def test_its_public_names_import(slug):

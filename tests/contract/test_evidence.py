@@ -1,8 +1,10 @@
 """Each method keeps faults that its tests catch, and files that later versions must open."""
 
+import sys
 import tomllib
 
-from support.checkout import ROOT
+import pytest
+from support.checkout import ROOT, Checkout
 
 MOST_SAVED_BYTES = 200_000
 
@@ -24,3 +26,11 @@ def test_it_keeps_small_files_of_its_saved_formats(slug):
     files = [path for path in (ROOT / f"tests/{slug}/saved").rglob("*") if path.is_file()]
     assert 0 < sum(path.stat().st_size for path in files) <= MOST_SAVED_BYTES
     assert (ROOT / f"tests/{slug}/test_saved.py").exists()
+
+
+@pytest.mark.full("half a minute")
+def test_every_saved_sample_would_open_after_a_change_of_format():
+    """With one more migration for each kind. A message that is sent must keep its format."""
+    tests = sorted(ROOT.glob("tests/*/test_saved.py"))
+    options = ("--next-format", "-k", "not older_centre", "-p", "no:cacheprovider")
+    Checkout(ROOT).run(sys.executable, "-m", "pytest", "-q", *options, *tests)

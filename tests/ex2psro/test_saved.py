@@ -30,6 +30,7 @@ def test_a_finished_run_gives_the_same_results(holdsup, tmp_path, monkeypatch):
     holdsup("ex2psro", "solve", game, "-o", run, "--iterations", 6, "--episodes", 200)
     for name in ("result.json", "strategy.json"):
         then, now = (leaves(json.loads((f / name).read_text())) for f in (SAVED / "matrix", run))
+        del then["format",]
         assert {key: now[key] for key in then} == pytest.approx(then, abs=1e-9)
 
 

@@ -1,15 +1,19 @@
+import io
+import re
 import struct
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 import soundfile
 from scipy.io import wavfile
 
-from holdsup.core.errors import InputError
-from holdsup.io import audio
+from holdsup.core.errors import InputError, MissingExtraError
+from holdsup.io import audio, audio_decoders
 from holdsup.io.audio import find_audio, read_audio, resample, write_audio
 
 WAV_FORMATS = Path(__file__).parents[3] / "shared" / "data" / "audio" / "wav_formats"
@@ -105,11 +109,102 @@ def test_streamed_flac_over_several_blocks(tmp_path, monkeypatch):
     expected, content = read_audio(path).samples, bytearray(path.read_bytes())
     content[22:26] = bytes(4)  # STREAMINFO's count of frames
     path.write_bytes(content)
-    monkeypatch.setattr(audio, "_BLOCK_SAMPLES", 5000)
+    monkeypatch.setattr(audio_decoders, "_BLOCK_SAMPLES", 5000)
     np.testing.assert_array_equal(read_audio(path).samples, expected)
     monkeypatch.setattr(audio, "MAX_SAMPLES", 30_000)
     with pytest.raises(InputError, match="above the limit"):
         read_audio(path)
+
+
+def encoded(suffix, seconds=3, rate=16_000, seekable=True, **options):
+    """A tone between two bursts of noise, so that a variable bitrate varies."""
+    codec = {"mp3": "libmp3lame", "ogg": "libopus", "webm": "libopus", "mp4": "aac"}[suffix]
+    sound = tone(440, rate, seconds).astype(np.float32)
+    sound[: rate // 4] = sound[-rate // 4 :] = NOISE[0, : rate // 4] / 2
+    file = io.BytesIO()
+    pipe = SimpleNamespace(write=file.write)
+    with av.open(file if seekable else pipe, "w", suffix, container_options=options) as container:
+        stream = container.add_stream(codec, rate, {"abr": "1"} if suffix == "mp3" else {})
+        stream.layout, stream.bit_rate = "mono", 32_000
+        frame = av.AudioFrame.from_ndarray(sound[None], "flt", "mono")
+        frame.sample_rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def lossless(kind):
+    soundfile.write(file := io.BytesIO(), NOISE.T, 16_000, format=kind)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("make", "seconds"),
+    [
+        pytest.param(lambda: encoded("mp3", 10, seekable=False), 10, id="mp3-without-length"),
+        pytest.param(lambda: encoded("mp3") + bytes(3000), 3, id="mp3-with-padding"),
+        pytest.param(lambda: 2 * encoded("mp3", id3v2_version="0"), 6, id="joined-bare-mp3"),
+        pytest.param(lambda: encoded("ogg", 2) + encoded("ogg", 3), 5, id="chained-opus"),
+        pytest.param(lambda: lossless("OGG") + lossless("OGG"), 2.5, id="chained-vorbis"),
+        pytest.param(lambda: encoded("mp4"), 3, id="m4a"),
+        pytest.param(lambda: encoded("webm", seekable=False), 3, id="webm-from-a-browser"),
+    ],
+)
+def test_compressed_audio_is_read_to_its_end(tmp_path, make, seconds):
+    (tmp_path / "a.bin").write_bytes(make())
+    # Where no header states them, a codec's delay and padding stay: up to three MP3 frames.
+    assert read_audio(tmp_path / "a.bin").seconds == pytest.approx(seconds, abs=0.15)
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "mp4"])
+def test_compressed_audio_keeps_its_timing(tmp_path, suffix):
+    (tmp_path / "a").write_bytes(encoded(suffix))
+    error = read_audio(tmp_path / "a", 16_000).mono() - tone(440, 16_000, 3)
+    assert error[8000:-8000].std() < 0.04  # one sample late would give 0.06
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pytest.param(lambda: 2 * encoded("mp3"), id="mp3"),
+        pytest.param(lambda: 2 * encoded("mp4"), id="m4a"),
+        pytest.param(lambda: 2 * lossless("WAV"), id="wav"),
+        pytest.param(lambda: 2 * lossless("RF64"), id="rf64"),
+        pytest.param(lambda: 2 * lossless("FLAC"), id="flac"),
+        pytest.param(lambda: wav_bytes(bytes(40_000), length=400), id="stopped-recorder"),
+        pytest.param(
+            lambda: b"".join(encoded("mp3", 1, r, id3v2_version="0") for r in (16_000, 8000)),
+            id="two-rates",
+        ),
+    ],
+)
+def test_more_sound_than_can_be_read_is_refused(tmp_path, make):
+    (tmp_path / "a").write_bytes(make())
+    with pytest.raises(InputError, match="joined end to end"):
+        read_audio(tmp_path / "a")
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "mp4", "ogg", "webm"])
+def test_compressed_audio_that_was_cut_is_refused(tmp_path, suffix):
+    content = encoded(suffix)
+    (tmp_path / "a").write_bytes(content[: len(content) * 3 // 5])
+    with pytest.raises(InputError, match="damaged"):
+        read_audio(tmp_path / "a")
+
+
+def test_a_playlist_opens_no_other_file(tmp_path):
+    (tmp_path / "a.mp3").write_bytes(encoded("mp3"))
+    (tmp_path / "list.wav").write_text(f"ffconcat version 1.0\nfile '{tmp_path}/a.mp3'\n")
+    with pytest.raises(InputError, match="not audio"):
+        read_audio(tmp_path / "list.wav")
+
+
+def test_without_the_extra_only_compressed_audio_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "a.mp3").write_bytes(encoded("mp3"))
+    (tmp_path / "a.flac").write_bytes(lossless("FLAC"))
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert read_audio(tmp_path / "a.flac").seconds == 1.25
+    with pytest.raises(MissingExtraError, match=r"a\.mp3: .*holdsup\[audio\]"):
+        read_audio(tmp_path / "a.mp3")
 
 
 def test_64_bit_integers(tmp_path):
@@ -176,6 +271,10 @@ def test_find_audio_skips_hidden_files_and_survives_a_loop(tmp_path):
 @pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 def test_wav_variants_agree_with_a_second_decoder():
     for path in find_audio(WAV_FORMATS):
+        if re.search("(36|45|53)bit", path.name):
+            with pytest.raises(InputError, match="Convert it"):
+                read_audio(path)
+            continue
         if "ulaw" in path.name:  # SciPy has no mu-law
             expected, rate = soundfile.read(path)
         else:

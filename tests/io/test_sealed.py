@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from holdsup.core.errors import InputError
+from holdsup.io.formats import Format
 from holdsup.io.sealed import reading_sealed, write_sealed
 
 ARRAYS = {
@@ -14,12 +15,12 @@ ARRAYS = {
 
 @pytest.fixture
 def path(tmp_path):
-    write_sealed(tmp_path / "state", "toy", 1, {"name": "é"}, ARRAYS)
+    write_sealed(tmp_path / "state", "toy", Format(), {"name": "é"}, ARRAYS)
     return tmp_path / "state"
 
 
-def read(path, kind="toy", version=1):
-    with reading_sealed(path, kind, version, "is damaged.") as contents:
+def read(path, kind="toy"):
+    with reading_sealed(path, kind, Format(), "is damaged.") as contents:
         return contents
 
 
@@ -41,5 +42,6 @@ def test_no_flipped_bit_changes_what_is_read(path):
 def test_another_kind_and_a_newer_format_are_told_apart(path):
     with pytest.raises(InputError, match="is damaged"):
         read(path, kind="other")
+    write_sealed(path, "toy", Format(lambda same: same), {}, ARRAYS)
     with pytest.raises(InputError, match="Upgrade"):
-        read(path, version=0)
+        read(path)

@@ -40,4 +40,4 @@ def test_an_optimizer_resumes_with_its_settings_noise_and_spent_privacy():
     assert model.weight[0].tolist() == pytest.approx([2.858000, 2.144162])
     assert (optimizer.privacy().steps, optimizer.privacy().noise_multiplier) == (4, 4)
     with pytest.raises(InputError, match="Upgrade"):
-        optimizer.load_state_dict(state | {"sgld": state["sgld"] | {"format": 2}})
+        optimizer.load_state_dict(state | {"sgld": state["sgld"] | {"format": 99}})

@@ -28,7 +28,7 @@ def test_a_file_is_fetched_once_and_keeps_its_name(server, tmp_path, checksum):
 
 def test_a_cut_off_download_goes_on_where_it_stopped_also_in_a_later_call(server, tmp_path):
     server.cut_after = 150
-    with pytest.raises(InputError, match="cut off with 250 bytes to go"):
+    with pytest.raises(InputError, match="250 more expected"):
         download(server.url("a/set.zip"), tmp_path, SHA256)
     assert not list(tmp_path.rglob("set.zip"))
     assert download(server.url("a/set.zip"), tmp_path, SHA256).read_bytes() == CONTENT

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -17,6 +18,23 @@ def _methods() -> dict[str, str]:
     return {slug.replace("_", "-"): f"holdsup.methods.{slug}" for slug in slugs}
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"holdsup {version('holdsup')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         help="ICML 2025 papers: use their methods on your data, and see if their claims hold up.",
@@ -26,6 +44,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,  # plain help prints in half the time
     )
+    app.callback()(_options)
     app.add_typer(project_commands.app)
     for name, package in _methods().items():
         called = arguments[:1] == [name]

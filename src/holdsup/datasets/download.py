@@ -4,16 +4,20 @@ import fcntl
 import hashlib
 import shutil
 from http import HTTPStatus
-from http.client import HTTPException
 from pathlib import Path, PurePosixPath
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
+from urllib3.exceptions import HTTPError
 
 from holdsup.core.errors import InputError
 
 _TIMEOUT_SECONDS = 60
 _ATTEMPTS = 5
+_RETRY = Retry(_ATTEMPTS - 1, backoff_factor=0.25, status_forcelist=(429, 500, 502, 503, 504))
+_HEADERS = {"User-Agent": "holdsup", "Accept-Encoding": "identity"}  # ranges count plain bytes
 
 
 def _matches(path: Path, checksum: str | None, size: int | None) -> bool:
@@ -26,30 +30,25 @@ def _matches(path: Path, checksum: str | None, size: int | None) -> bool:
         return hashlib.file_digest(file, algorithm or "sha256").hexdigest() == expected.lower()
 
 
-def _fetch_rest(url: str, partial: Path) -> None:
-    have = partial.stat().st_size if partial.exists() else 0
-    headers = {"User-Agent": "holdsup"} | ({"Range": f"bytes={have}-"} if have else {})
-    try:
-        response = urlopen(Request(url, headers=headers), timeout=_TIMEOUT_SECONDS)
-    except HTTPError as error:
-        if have and error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
-            return  # nothing is left to send
-        raise
-    continues = response.status == HTTPStatus.PARTIAL_CONTENT
-    with response, partial.open("ab" if continues else "wb") as file:
-        shutil.copyfileobj(response, file)
-        if response.length:  # urllib ends a cut-off body without a word
-            raise ConnectionError(f"cut off with {response.length:,} bytes to go")
-
-
 def _fetch(url: str, partial: Path) -> None:
-    for attempts_left in reversed(range(_ATTEMPTS)):
-        try:
-            return _fetch_rest(url, partial)
-        except (OSError, HTTPException) as error:
-            refused = isinstance(error, HTTPError) and error.code < HTTPStatus.INTERNAL_SERVER_ERROR
-            if refused or not attempts_left:
-                raise
+    """urllib3 retries a request, but not a body that breaks off."""
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            have = partial.stat().st_size if partial.exists() else 0
+            headers = _HEADERS | ({"Range": f"bytes={have}-"} if have else {})
+            with session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS) as reply:
+                if have and reply.status_code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+                    return  # nothing is left to send
+                reply.raise_for_status()
+                continues = reply.status_code == HTTPStatus.PARTIAL_CONTENT
+                try:
+                    with partial.open("ab" if continues else "wb") as file:
+                        return shutil.copyfileobj(reply.raw, file)
+                except HTTPError:
+                    if not attempts_left:
+                        raise
 
 
 def download(url: str, folder: Path, checksum: str | None, size: int | None = None) -> Path:
@@ -74,7 +73,7 @@ def download(url: str, folder: Path, checksum: str | None, size: int | None = No
             partial.unlink(missing_ok=True)
         try:
             _fetch(url, partial)
-        except (OSError, HTTPException) as error:
+        except (OSError, HTTPError) as error:
             raise InputError(
                 f"{url}: could not be downloaded ({error}). Try again, or put the file at {target}."
             ) from error

@@ -1,9 +1,7 @@
 """Audio files. Samples are float32 with full scale 1, shaped (channels, frames)."""
 
 import io
-import math
-import os
-import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,16 +11,22 @@ from numpy.typing import ArrayLike
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
-from holdsup.io.audio_headers import check_length, truncated
-from holdsup.io.sources import find_files, open_file
+from holdsup.io.audio_decoders import (
+    UNKNOWN_FRAMES,
+    Block,
+    ffmpeg_blocks,
+    lossless_blocks,
+    open_lossless,
+)
+from holdsup.io.sources import find_files
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aiff", ".aif", ".aifc")
+AUDIO_SUFFIXES = (
+    ".wav", ".flac", ".aiff", ".aif", ".aifc", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac",
+)  # fmt: skip
 MAX_SAMPLES = 2**30  # over all channels: three hours of stereo at 48 kHz
 MAX_CHANNELS = 256
 MAX_RATE = 768_000
 
-_UNKNOWN_FRAMES = 2**63 - 1
-_BLOCK_SAMPLES = 2**20
 _FLAC_CHANNELS = 8
 
 
@@ -39,13 +43,6 @@ class Audio:
     def mono(self) -> np.ndarray:
         """The mean of the channels, shaped (frames,)."""
         return self.samples.mean(axis=0)
-
-
-class _ForwardReader(soundfile.SoundFile):
-    def seekable(self) -> bool:
-        # soundfile otherwise seeks after each read, which decodes a FLAC block again and fails
-        # on a FLAC of unknown length.
-        return False
 
 
 def find_audio(folder: Path) -> list[Path]:
@@ -75,69 +72,29 @@ def _check_size(path: Path, frames: int, channels: int, file_rate: int, rate: in
         )
 
 
-def _decode(sound: soundfile.SoundFile, path: Path, rate: int | None) -> np.ndarray:
-    """All samples, (frames, channels), in blocks so that a false header allocates little."""
-    promised = 0 if sound.frames == _UNKNOWN_FRAMES else sound.frames
-    _check_size(path, promised, sound.channels, sound.samplerate, rate)
-    blocks, frames = [], 0
-    while not promised or frames < promised:
-        wanted = min(_BLOCK_SAMPLES // sound.channels, promised - frames if promised else math.inf)
-        try:
-            blocks.append(sound.read(wanted, dtype="float32", always_2d=True))
-        except soundfile.LibsndfileError:
-            raise truncated(path) from None
-        frames += len(blocks[-1])
-        _check_size(path, frames, sound.channels, sound.samplerate, rate)
-        if len(blocks[-1]) < wanted:
-            break
-    if frames < promised and sound.format != "MP3":  # an MP3's length is only an estimate
-        raise truncated(path)
-    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-
-
-def _decode_wide_wav(
-    source: Path | io.BytesIO, path: Path, rate: int | None
-) -> tuple[np.ndarray, int]:
-    """Integer WAV above 32 bits, which libsndfile refuses: (frames, channels) and the rate."""
-    from scipy.io import wavfile
-
-    unreadable = InputError(
-        f"{path}: is not audio in a known format, or its header is damaged. Convert it to WAV or "
-        "FLAC, for example with ffmpeg."
-    )
-    # SciPy reads the file whole, so judge it by its size: a sample takes at least 5 bytes.
-    if Path(path).stat().st_size > 5 * MAX_SAMPLES:
-        raise unreadable
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            file_rate, integers = wavfile.read(source)
-    except Exception:  # a damaged header raises errors of many types
-        raise unreadable from None
-    integers = integers[:, None] if integers.ndim == 1 else integers
-    _check_size(path, len(integers), integers.shape[1], file_rate, rate)
-    if integers.dtype.kind != "i":
-        raise unreadable
-    full_scale = np.float32(2.0 ** (8 * integers.itemsize - 1))
-    return integers.astype(np.float32) / full_scale, file_rate
+def _gather(blocks: Iterable[Block], path: Path, rate: int | None) -> Block:
+    """In blocks, so that a false header allocates little."""
+    parts, frames, file_rate = [], 0, 0
+    for part, file_rate in blocks:
+        parts.append(part)
+        frames += len(part)
+        _check_size(path, frames, part.shape[1], file_rate, rate)
+    if not frames:
+        raise InputError(f"{path}: holds no samples. Record or export it again.")
+    return parts[0] if len(parts) == 1 else np.concatenate(parts), file_rate
 
 
 def read_audio(path: Path, rate: int | None = None) -> Audio:
     """Read a file, resampled to `rate` Hz if that is given."""
     if rate is not None:
         _check_rate(rate, path)
-    with open_file(path) as file:
-        repaired = check_length(file, path)
-    try:
-        sound = _ForwardReader(repaired or os.fsencode(path))
-    except (soundfile.LibsndfileError, TypeError):  # TypeError: a .raw file has no header
-        if repaired:
-            repaired.seek(0)
-        decoded, file_rate = _decode_wide_wav(repaired or path, path, rate)
+    if (sound := open_lossless(path)) is None:
+        decoded, file_rate = _gather(ffmpeg_blocks(path), path, rate)
     else:
         with sound:
-            decoded, file_rate = _decode(sound, path, rate), sound.samplerate
-    if not len(decoded):
-        raise InputError(f"{path}: holds no samples. Record or export it again.")
+            stated = 0 if sound.frames == UNKNOWN_FRAMES else sound.frames
+            _check_size(path, stated, sound.channels, sound.samplerate, rate)
+            decoded, file_rate = _gather(lossless_blocks(sound, path), path, rate)
     if not np.isfinite(decoded).all():
         frame, channel = np.argwhere(~np.isfinite(decoded))[0]
         raise InputError(

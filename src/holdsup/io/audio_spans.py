@@ -9,8 +9,7 @@ import soundfile
 
 from holdsup.core.errors import InputError
 from holdsup.io.audio import MAX_CHANNELS, MAX_RATE, read_audio, resample
-from holdsup.io.audio_headers import check_length, truncated
-from holdsup.io.sources import open_file
+from holdsup.io.audio_decoders import open_lossless, truncated
 
 _SEEKS_EXACTLY = ("WAV", "WAVEX", "RF64", "AIFF", "FLAC")
 _MAX_FRAMES = 2**40  # libsndfile reports an unknown length as 2**63 - 1
@@ -27,14 +26,10 @@ class AudioSpans:
     def __init__(self, path: Path, rate: int) -> None:
         self.path, self.rate = path, rate
         self._whole: np.ndarray | None = None
-        with open_file(path) as file:
-            streamed = check_length(file, path) is not None
-        try:
-            info = soundfile.info(os.fsencode(path))
-        except (soundfile.LibsndfileError, TypeError):
-            info = None  # read_audio has another way to try, and the right message
+        if (info := open_lossless(path)) is not None:
+            info.close()
         if (
-            info and not streamed and info.format in _SEEKS_EXACTLY
+            info is not None and info.format in _SEEKS_EXACTLY
             and 0 < info.frames < _MAX_FRAMES
             and info.channels <= MAX_CHANNELS and info.samplerate <= MAX_RATE
         ):  # fmt: skip

@@ -5,16 +5,16 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from io import BufferedIOBase
+from io import BufferedIOBase, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
-from holdsup.io.sources import too_large
-from holdsup.io.text import read_lines, read_text
+from holdsup.io.sources import open_unpacked, too_large
+from holdsup.io.text import BYTE_ORDER_MARK, DOS_END_OF_FILE, read_text
 from holdsup.io.wording import closest, listed, shown
 
 MAX_LINE = 2**26  # characters
@@ -60,25 +60,6 @@ def _too_deep(value: Any) -> bool:
     return True
 
 
-def _syntax_remedy(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
-    if not after or error.msg.startswith("Unterminated"):
-        return "It ends too soon: complete the record or remove it."
-    if after[0] in "'“”‘’":
-        return 'Use straight double quotes (").'
-    if after.startswith("```"):
-        return "Remove the code fence."
-    if after.startswith(("#", "//", "/*")):
-        return "Remove the comment."
-    if (before.endswith(",") and after[0] in "]}") or "trailing comma" in error.msg:
-        return "Remove the comma before the closing bracket."
-    if after.startswith(("True", "False", "None")):
-        return "Write true, false and null in lower case."
-    if "escape" in error.msg:
-        return "Write each backslash twice."
-    return f"Correct it at {shown(after[:20])}."
-
-
 def _parse_value(text: str, start: int, path: Path, line: int) -> tuple[Any, int]:
     """The value at `text[start]`, which is on `line` of the file, and where it ends."""
     try:
@@ -91,7 +72,8 @@ def _parse_value(text: str, start: int, path: Path, line: int) -> tuple[Any, int
         return value, end
     except json.JSONDecodeError as error:
         line += text.count("\n", start, error.pos)
-        problem = f"is not valid JSON at column {error.colno}. {_syntax_remedy(error)}"
+        near = f"column {error.colno}, {shown(text[error.pos : error.pos + 20] or 'its end')}"
+        problem = f"is not valid JSON ({error.msg}). Correct it at {near}."
     except RecursionError:
         problem = f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
     except UnicodeEncodeError:
@@ -116,8 +98,25 @@ def _parse_values(text: str, path: Path, line: int) -> Iterator[tuple[int, Any]]
         previous, position = start, end + text.startswith(",", end)
 
 
+def _lines(path: Path) -> Generator[tuple[int, str], None, None]:
+    """Streamed, since a corpus can exceed the memory. JSON is Unicode by its standard."""
+    with open_unpacked(path) as file:
+        stream, number = TextIOWrapper(file, json.detect_encoding(file.peek(4))), 0
+        try:
+            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):
+                if len(line) > MAX_LINE:
+                    raise InputError(
+                        f"{path}: line {number}: is longer than the limit of {MAX_LINE:,} "
+                        "characters. Put each record on a line of its own."
+                    )
+                yield number, line.lstrip(BYTE_ORDER_MARK).rstrip(DOS_END_OF_FILE)
+        except UnicodeDecodeError as error:
+            number += 1 + error.object.count(b"\n", 0, error.start)
+            raise InputError(f"{path}: line {number}: is not UTF-8. Save it as UTF-8.") from None
+
+
 def _placed_values(path: Path) -> Iterator[tuple[str, Any]]:
-    with closing(read_lines(path, MAX_LINE)) as lines:
+    with closing(_lines(path)) as lines:
         first = True
         for number, text in lines:
             if not text.strip():

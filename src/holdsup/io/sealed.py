@@ -16,7 +16,7 @@ from safetensors.numpy import save_file
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 
 Arrays = dict[str, np.ndarray]
 _DAMAGE = OSError, SafetensorError, ValueError, LookupError, TypeError, AttributeError, RuntimeError
@@ -30,10 +30,10 @@ def _checksum(arrays: Arrays, about: str) -> str:
     return checksum.hexdigest()
 
 
-def write_sealed(path: Path, kind: str, version: int, about: Any, arrays: Arrays) -> None:
+def write_sealed(path: Path, kind: str, history: Format, about: Any, arrays: Arrays) -> None:
     arrays, text = {name: np.asarray(a, order="C") for name, a in arrays.items()}, json.dumps(about)
     # One entry, since several would be written in a random order.
-    header = {"format": version, "about": text, "checksum": _checksum(arrays, text)}
+    header = {"format": history.number, "about": text, "checksum": _checksum(arrays, text)}
     with atomic(path) as partial:
         partial.touch()
         usual = partial.stat().st_mode  # safetensors would leave it to its owner alone
@@ -43,17 +43,17 @@ def write_sealed(path: Path, kind: str, version: int, about: Any, arrays: Arrays
 
 @contextmanager
 def reading_sealed(
-    path: Path, kind: str, version: int, problem: str
+    path: Path, kind: str, history: Format, problem: str
 ) -> Iterator[tuple[dict[str, Any], Arrays]]:
     """Damage, and whatever in the block finds the contents unfit, is reported as `problem`."""
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads(file.metadata()[kind])
-            require_format(path, header["format"], version)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (no dict)
-        if header["checksum"] != _checksum(arrays, header["about"]):
+        is_known = header["format"] in range(1, history.number + 1)  # else `upgrade` says why
+        if is_known and header["checksum"] != _checksum(arrays, header["about"]):
             raise ValueError("the checksum differs")
-        yield json.loads(header["about"]), arrays
+        yield history.upgrade((json.loads(header["about"]), arrays), header["format"], path)
     except InputError:
         raise
     except _DAMAGE as error:

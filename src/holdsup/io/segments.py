@@ -9,10 +9,10 @@ from unicodedata import normalize
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_text
-from holdsup.io.text import read_lines
+from holdsup.io.text import read_text
 from holdsup.io.wording import shown
 
-MAX_LINE = 2**20  # characters
+MAX_BYTES = 2**30
 MAX_LINES = 10_000_000
 MAX_SECONDS = 1e8  # three years
 
@@ -38,8 +38,8 @@ Region = tuple[float, float]
 
 def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
     """The place and the fields of each line that is neither empty nor a comment."""
-    for number, line in read_lines(path, MAX_LINE):
-        if number > MAX_LINES:
+    for number, line in enumerate(read_text(path, MAX_BYTES).split("\n", MAX_LINES + 1), 1):
+        if number > MAX_LINES and line:
             raise InputError(f"{path}: has more than the limit of {MAX_LINES:,} lines. Split it.")
         fields = normalize("NFC", line).split()  # an accent may be stored apart from its letter
         if fields and not fields[0].startswith((";;", "#")):

@@ -62,14 +62,10 @@ def too_large(path: Path, limit: int) -> InputError:
 def read_bytes(path: Path, limit: int) -> bytes:
     """The whole unpacked file, unless it exceeds `limit` bytes."""
     with open_unpacked(path) as file:
-        if os.fstat(file.fileno()).st_size > limit:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit or len(content := file.read(limit + 1)) > limit:
             raise too_large(path, limit)
-        content = io.BytesIO()
-        while block := file.read(2**20):
-            if content.tell() + len(block) > limit:
-                raise too_large(path, limit)
-            content.write(block)
-        return content.getvalue()
+        return content
 
 
 def find_files(folder: Path, suffixes: Collection[str], kind: str) -> list[Path]:

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from holdsup.core.errors import InputError
+from holdsup.io.formats import Format
 from holdsup.llm.protocol import Completion, LanguageModel, Prompt, Reply, Request
 
-FORMAT = 1
+FORMAT = Format()
 _APPLICATION = 0x686F6C64  # "hold": a user's own database is never written to
 Item = TypeVar("Item")
 
@@ -33,12 +34,14 @@ class Cache:
                 database.execute("BEGIN IMMEDIATE")
                 if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                     database.execute(f"PRAGMA application_id = {_APPLICATION}")
-                    database.execute(f"PRAGMA user_version = {FORMAT}")
+                    database.execute(f"PRAGMA user_version = {FORMAT.number}")
                     database.execute("CREATE TABLE kept (key TEXT PRIMARY KEY, value TEXT)")
                 if database.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
                     raise InputError(f"{self.path}: is not a cache of holdsup. Name another file.")
-                if database.execute("PRAGMA user_version").fetchone() != (FORMAT,):
-                    raise InputError(f"{self.path}: is from a later holdsup. Upgrade. {remedy}")
+                (found,) = database.execute("PRAGMA user_version").fetchone()
+                if found != FORMAT.number:
+                    FORMAT.upgrade(database, found, self.path)
+                    database.execute(f"PRAGMA user_version = {FORMAT.number}")
                 yield database
         except (sqlite3.Error, json.JSONDecodeError) as error:
             raise InputError(f"{self.path}: cannot serve as a cache ({error}). {remedy}") from error

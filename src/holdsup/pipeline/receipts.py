@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from holdsup.core.errors import InputError
+from holdsup.io.formats import Format
 from holdsup.pipeline.digests import digest_file, digest_path, digest_value
 from holdsup.pipeline.project import Job, Project
 
-FORMAT = 1
+FORMAT = Format()
 RECEIPT = "receipt.json"
 _FIELDS = {"recipe", "made_from", "outputs", "provenance"}
 
@@ -37,8 +37,8 @@ def read_object(path: Path) -> dict[str, Any]:
 def read_receipt(folder: Path) -> dict[str, Any] | None:
     """None if it is absent or damaged."""
     receipt = read_object(folder / RECEIPT)
-    if receipt.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{folder / RECEIPT}: comes from a newer holdsup. Upgrade to use it.")
+    if "format" in receipt:
+        receipt = FORMAT.upgrade_fields(receipt, folder / RECEIPT)
     return receipt if receipt.keys() >= _FIELDS else None
 
 

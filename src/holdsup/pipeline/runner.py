@@ -142,7 +142,7 @@ def run_job(project: Project, job: Job, console: TextIO) -> bool:
         _compute(project, job, work, console)
         behind = provenance(project, job, (r["provenance"] for r in upstream.values()))
         made = {**origin, "outputs": ledger.outputs(work / "out"), "provenance": behind}
-        write_json(work / "out" / RECEIPT, {"format": FORMAT, **made})
+        write_json(work / "out" / RECEIPT, {"format": FORMAT.number, **made})
         replace(work / "out", kept)
         remove(attempts)
 

@@ -11,10 +11,10 @@ import torch
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.training.parallel import is_leader
 
-FORMAT = 1
+FORMAT = Format()
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Checkpoints:
             saved = None
         if not isinstance(saved, dict) or "run" not in saved:
             raise InputError(f"{self._path}: is damaged, or no checkpoint. Name a new file.")
-        require_format(self._path, saved.get("format"), FORMAT)
+        saved = FORMAT.upgrade_fields(saved, self._path)
         if saved["run"] != self._run:
             raise InputError(
                 f"{self._path}: is from a run with other data or settings. Repeat those, or name "
@@ -59,6 +59,6 @@ class Checkpoints:
         if not (self._path and started >= self._due and is_leader()):
             return
         with atomic(self._path) as partial, partial.open("wb") as file:
-            torch.save({"format": FORMAT, "run": self._run, **state()}, file)
+            torch.save({"format": FORMAT.number, "run": self._run, **state()}, file)
         # A large model is saved less often, so that saving stays a small share of the time.
         self._due = started + self._seconds * (1 + time.monotonic() - started)

@@ -33,6 +33,6 @@ def write_verdicts(
             finding = untested("A smoke run only shows that the stages work.")
         about = {key: value for key, value in vars(claim).items() if key != "decide"}
         rows.append({**about, **asdict(finding), "scale": scale})
-    write_json(folder / CLAIMS_FILE, {"format": FORMAT, "claims": rows})
+    write_json(folder / CLAIMS_FILE, {"format": FORMAT.number, "claims": rows})
     metrics = {row["id"]: row["estimate"] for row in rows if row["estimate"] is not None}
     write_json(folder / METRICS_FILE, metrics)

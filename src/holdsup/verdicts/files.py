@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 
-FORMAT = 1
+FORMAT = Format()
 VERDICT_STAGE = "verdicts"  # every study has a summary stage of this name
 CLAIMS_FILE = "claims.json"
 METRICS_FILE = "metrics.json"
@@ -22,5 +22,4 @@ def read_verdicts(folder: Path) -> list[dict[str, Any]]:
         raise InputError(
             f"{path}: is missing or damaged. Restore it with git, or rerun."
         ) from error
-    require_format(path, version, FORMAT)
-    return claims
+    return FORMAT.upgrade(claims, version, path)

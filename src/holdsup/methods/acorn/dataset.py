@@ -16,7 +16,7 @@ from pydantic import ConfigDict, Field, NonNegativeFloat
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
 from holdsup.io.audio import read_audio, write_audio
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_records, write_jsonl
 from holdsup.io.settings import Settings, parse_settings
 from holdsup.methods.acorn import questions
@@ -27,7 +27,7 @@ from holdsup.methods.acorn.scenes import Scene, draw_scene, record, unit_level
 from holdsup.methods.acorn.sources import Jukebox, Source
 from holdsup.methods.acorn.tasks import TASKS, Split, TaskName
 
-FORMAT = 1
+FORMAT = Format()
 SHARD_CLIPS = 1000
 METADATA = "metadata.jsonl"
 OPEN_EVERY = 19  # about the paper's share of open questions, and coprime to the class counts
@@ -58,7 +58,7 @@ def _labels(scene: Scene, direct_share: float) -> dict[str, Any]:
     channel = scene.channel
     decays = channel.tail.decays if channel.tail else (0.0,) * BANDS
     return {
-        "format": FORMAT,
+        "format": FORMAT.number,
         "task": scene.task,
         "value": round(scene.value, 5),
         "los": channel.los,
@@ -172,7 +172,6 @@ class _Row(Settings):
 
 
 def _check_row(row: dict[str, Any], task: TaskName, place: str) -> None:
-    require_format(place, row.get("format"), FORMAT)
     checked, classes = parse_settings(_Row, row, place), TASKS[task].classes
     if classes and checked.value not in range(len(classes)):
         raise InputError(f"{place}: value must be a whole number from 0 to {len(classes) - 1}.")
@@ -183,7 +182,8 @@ def _check_row(row: dict[str, Any], task: TaskName, place: str) -> None:
 def read_shard(folder: Path, task: TaskName) -> list[Clip]:
     """No audio is read yet."""
     clips: dict[Path, Clip] = {}
-    for place, row in read_records(folder / METADATA):
+    for place, stored in read_records(folder / METADATA):
+        row = FORMAT.upgrade_fields(stored, place)
         _check_row(row, task, place)
         question = {field: row.pop(field) for field in _QUESTION_FIELDS}
         path = folder / row.pop("file_name")

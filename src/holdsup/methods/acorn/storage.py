@@ -13,7 +13,7 @@ import torch
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.acorn.encoder import Encoder
 from holdsup.methods.acorn.physics_encoder import PhysicsEncoder
@@ -32,12 +32,12 @@ if TYPE_CHECKING:
     from holdsup.methods.acorn.anchored import AnchoredModel
     from holdsup.methods.acorn.joint import JointModel
 
-FORMAT = 1
+FORMAT = Format()
 MANIFEST = "acorn.json"
 
 
 class _Manifest(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     encoder: EncoderName
     encoder_settings: EncoderSettings
     anchored: LanguageSettings | None = None
@@ -56,7 +56,7 @@ def make_encoder(
 
 def save_model(model: "Encoder | AnchoredModel | JointModel", folder: Path) -> None:
     encoder = model if isinstance(model, Encoder) else model.encoder
-    manifest: dict[str, Any] = {"format": FORMAT, "encoder": encoder.name}
+    manifest: dict[str, Any] = {"format": FORMAT.number, "encoder": encoder.name}
     if isinstance(encoder, Encoder):
         manifest["encoder_settings"] = encoder.settings.model_dump()
     else:

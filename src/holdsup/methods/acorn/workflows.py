@@ -55,7 +55,7 @@ def build_dataset(
     counts = dict(zip(SPLITS, (clips, -(-clips // 10), -(-clips // 5)), strict=True))
     tick = _ticker(progress, "simulating", len(TASKS) * sum(counts.values()))
     manifest = {
-        "format": FORMAT,
+        "format": FORMAT.number,
         "seed": seed,
         "clips_per_task": counts,
         "sources": {split: sorted({s.group for s in sources[split]}) for split in SPLITS},

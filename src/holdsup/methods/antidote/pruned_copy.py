@@ -17,12 +17,12 @@ from safetensors.torch import load_file, save_file
 from holdsup.core.errors import InputError
 from holdsup.core.files import check_output, write_json
 from holdsup.core.folders import MODEL_FILES, writing_folder
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.methods.antidote.checkpoints import Checkpoint, saved_shapes
 from holdsup.methods.antidote.layers import is_transposed
 from holdsup.methods.antidote.pruning import ByLayer
 
-FORMAT = 1
+FORMAT = Format()
 # In a folder of their own, since some servers load every safetensors file beside the weights.
 MASK_FILE, REPORT_FILE = "antidote/mask.safetensors", "antidote/report.json"
 CAUTION = "Pruning mitigates and guarantees nothing. Test the result on prompts of your own."
@@ -76,10 +76,18 @@ def save_pruned(
     stored = _as_saved(checkpoint, masks)
     layers = {key: {"pruned": int(m.sum()), "weights": m.numel()} for key, m in stored.items()}
     totals = {key: sum(layer[key] for layer in layers.values()) for key in ("pruned", "weights")}
-    report = {"format": FORMAT, **(about or {}), **totals, "layers": layers, "caution": CAUTION}
+    report = {
+        "format": FORMAT.number,
+        **(about or {}),
+        **totals,
+        "layers": layers,
+        "caution": CAUTION,
+    }
     with writing_folder(folder, REPORT_FILE, MODEL_FILES) as partial:
         write_json(partial / REPORT_FILE, report)
-        save_file(stored, partial / MASK_FILE, {"format": "pt", "antidote_format": str(FORMAT)})
+        save_file(
+            stored, partial / MASK_FILE, {"format": "pt", "antidote_format": str(FORMAT.number)}
+        )
         for path in checkpoint.files[0].parent.iterdir():
             if path in checkpoint.files:
                 _write_pruned(path, partial / path.name, stored)
@@ -101,5 +109,4 @@ def read_masks(folder: str | Path) -> dict[str, torch.Tensor]:
     except (OSError, SafetensorError) as error:
         raise InputError(f"{path}: is missing or damaged. Prune again.") from error
     digits = re.fullmatch("[0-9]{1,9}", stated or "")  # metadata holds only text
-    require_format(path, int(digits[0]) if digits else stated, FORMAT)
-    return masks
+    return FORMAT.upgrade(masks, int(digits[0]) if digits else stated, path)

@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.settings import Settings, parse_settings
 from holdsup.methods.ctbench.network import Network
 
-FORMAT = 1
+FORMAT = Format()
 _KEY = "holdsup.ctbench"
 
 
 class Card(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     classes: list[str]
     range: tuple[float | None, float | None]  # None is no limit
     columns: list[str]
@@ -31,11 +31,9 @@ def card_of(network: Network, path: Path) -> Card | None:
         return None
     try:
         stored = json.loads(network.metadata[_KEY])
-        version = stored["format"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, RecursionError):
         raise InputError(f"{path}: its {_KEY} metadata is damaged. Copy the file again.") from None
-    require_format(path, version, FORMAT)
-    card = parse_settings(Card, stored, str(path))
+    card = parse_settings(Card, FORMAT.upgrade_fields(stored, path), str(path))
     if not len(set(card.classes)) == len(card.classes) == network.outputs:
         raise InputError(f"{path}: its classes do not match its outputs. Copy the file again.")
     return card

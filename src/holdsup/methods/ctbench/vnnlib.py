@@ -10,8 +10,7 @@ from typing import NoReturn
 import numpy as np
 
 from holdsup.core.errors import InputError
-from holdsup.io.sources import read_bytes
-from holdsup.io.text import decode
+from holdsup.io.text import read_text
 from holdsup.io.wording import shown
 from holdsup.methods.ctbench.properties import Property, Region
 
@@ -201,8 +200,7 @@ def _region(box: np.ndarray, clauses: list[list[_Atom]], outputs: int) -> Region
 def read_vnnlib(path: Path | str) -> Property:
     path = Path(path)
     reader, parts, line = _Reader(path), [], 1
-    # A guess of the encoding can only affect comments, so it needs no note.
-    for form in reader.forms(decode(read_bytes(path, MAX_BYTES), path, notes=[])):
+    for form in reader.forms(read_text(path, MAX_BYTES)):
         name, arguments, line = reader.head(form, line)
         if name == "declare-const":
             reader.declare(arguments, line)

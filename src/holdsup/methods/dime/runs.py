@@ -125,7 +125,7 @@ def assess(
 def write_results(agent: DIME, folder: Path, assessment: dict[str, Any]) -> dict[str, Any]:
     agent.save(folder / "policy.safetensors", replay_buffer=False)
     write_text(folder / "curve.csv", agent.curve.to_csv(index=False, lineterminator="\n"))
-    about = {"format": FORMAT, "seed": agent.seed, "options": agent.options.model_dump()}
+    about = {"format": FORMAT.number, "seed": agent.seed, "options": agent.options.model_dump()}
     write_json(folder / "result.json", about | assessment)
     figure = folder / "curves.png"
     save_figure(figure, lambda: draw_curves(agent, assessment["returns"]))

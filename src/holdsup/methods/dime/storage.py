@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from holdsup.core.errors import InputError
+from holdsup.io.formats import Format
 from holdsup.io.sealed import reading_sealed, write_sealed
 
-FORMAT = 1
+FORMAT = Format()
 AGENT_FILE = "agent.safetensors"
 Groups = dict[str, dict[str, Tensor]]
 

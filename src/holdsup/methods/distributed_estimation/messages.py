@@ -16,9 +16,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 
-FORMAT = 1
+FORMAT = Format()
 MAX_ADDRESSED = 2**28  # terminals
 _MAX_BYTES = 2**31
 _MAGIC = b"HDEM"
@@ -44,7 +44,7 @@ class Messages:
         return sum(len(frame.terminals) for frame in self.frames)
 
     def to_bytes(self) -> bytes:
-        parts = [_HEADER.pack(_MAGIC, FORMAT, self.round, self.fingerprint, self.count)]
+        parts = [_HEADER.pack(_MAGIC, FORMAT.number, self.round, self.fingerprint, self.count)]
         for frame in self.frames:
             first, count = int(frame.terminals[0]), len(frame.terminals)
             span = int(frame.terminals[-1]) - first + 1
@@ -98,8 +98,8 @@ def read_messages(
         raise InputError("is not a message file. Give what `encode` wrote.")
     if len(data) < _HEADER.size:
         raise InputError("is truncated within its header, and holds no message. Leave it out.")
-    _, version, number, fingerprint, promised = _HEADER.unpack_from(data)
-    require_format("its header", version, FORMAT)
+    data = FORMAT.upgrade(data, _HEADER.unpack_from(data)[1], "its header")
+    _, _, number, fingerprint, promised = _HEADER.unpack_from(data)
     if promised > terminals:
         raise InputError(
             f"promises {promised:,} messages from {terminals:,} terminals, so it is damaged or "

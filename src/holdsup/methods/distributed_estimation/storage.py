@@ -8,7 +8,7 @@ from pydantic import Field
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
-from holdsup.io.formats import read_stamped
+from holdsup.io.formats import Format, read_stamped
 from holdsup.io.settings import Settings
 from holdsup.methods.distributed_estimation.fleet import MAX_SAMPLES, MAX_TERMINALS
 from holdsup.methods.distributed_estimation.outer import make_layer
@@ -23,7 +23,7 @@ from holdsup.methods.distributed_estimation.protocols.base import Belief
 from holdsup.methods.distributed_estimation.protocols.threshold import MOST_BISECTIONS, Threshold
 from holdsup.methods.distributed_estimation.tasks import ProtocolName, Task
 
-FORMAT = 1
+FORMAT = Format()
 _KIND = "holdsup distributed-estimation plan"
 _Shares = tuple[Annotated[float, Field(ge=0, le=1)], ...]
 
@@ -66,7 +66,7 @@ def save_plan(plan: Plan, path: Path | str) -> None:
     sizes = {
         key: getattr(plan, key) for key in ("terminals", "samples", "bits", "cells", "dropout")
     }
-    head = {"kind": _KIND, "format": FORMAT, "task": plan.task.model_dump(), **sizes}
+    head = {"kind": _KIND, "format": FORMAT.number, "task": plan.task.model_dump(), **sizes}
     write_json(
         Path(path), {**head, "rounds_decoded": plan.turn, "groups": groups, "names": plan.names}
     )

@@ -10,7 +10,7 @@ from pydantic import Field
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
 from holdsup.core.folders import writing_folder
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.eba.diffusion import AtomDiffusion
 from holdsup.methods.eba.ensemble import MAX_COORDINATE, MAX_POSITIONS, Ensemble, shared_atoms
@@ -23,13 +23,13 @@ from holdsup.methods.eba.training import Target
 from holdsup.training.devices import choose_device, seeded
 from holdsup.training.weights import load_weights, save_weights
 
-FORMAT = 1
+FORMAT = Format()
 _TEMPLATE, _WEIGHTS = "template.pdb", "weights.safetensors"
 _LEAST_SPREAD = 0.1  # angstrom
 
 
 class _Stored(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     network: NetworkSettings
     spread: float = Field(ge=1e-6, le=MAX_COORDINATE)
     atoms: int  # of the template, which cut short would still be a valid file

@@ -16,7 +16,7 @@ import numpy as np
 
 from holdsup.core.errors import InputError
 from holdsup.io.sources import read_bytes
-from holdsup.io.text import decode
+from holdsup.io.text import read_text
 from holdsup.io.wording import shown
 from holdsup.methods.eba.ensemble import MAX_COORDINATE
 
@@ -130,7 +130,7 @@ def _cif_models(text: str, path: Path) -> Iterator[Model]:
 
 def read_models(path: Path) -> Iterator[Model]:
     """PDB or mmCIF, told apart by content."""
-    text = decode(read_bytes(path, MAX_BYTES), path, [])  # only remarks hold other than ASCII
+    text = read_text(path, MAX_BYTES)
     text = text.replace("\xa0", " ").replace("\ufeff", "")  # from web pages, and from joining files
     if (escape := text.find("\x1b")) >= 0:  # it would hide an atom's line
         line = text.count("\n", 0, escape) + 1

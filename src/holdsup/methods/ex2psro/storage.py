@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from holdsup.core.errors import InputError
+from holdsup.io.formats import Format
 from holdsup.io.sealed import Arrays, reading_sealed, write_sealed
 from holdsup.io.settings import parse_settings
 from holdsup.methods.ex2psro.games.base import Game
@@ -12,7 +13,7 @@ from holdsup.methods.ex2psro.oracles import tree_of
 from holdsup.methods.ex2psro.policies import NetworkPolicy, Policy, TablePolicy, UniformPolicy
 from holdsup.methods.ex2psro.solution import Assessment, Solution
 
-FORMAT, _KIND = 1, "ex2psro"
+FORMAT, _KIND = Format(), "ex2psro"
 RUN_FILE = "run.safetensors"
 _TABLES = ("mixture", "payoffs", "payoff_errors")
 _DAMAGED = "is missing, damaged or no run of Ex2PSRO. Copy it again, or solve with --force."

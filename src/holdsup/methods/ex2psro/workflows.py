@@ -106,8 +106,8 @@ def solve_to_folder(
     solution = solve(game, options, seed=seed, checkpoint=run, device=device, progress=progress)
     result = summarise(game, solution)
     result["warnings"] = source.notes + result["warnings"]
-    write_json(folder / _RESULT, {"format": FORMAT, **result, **details(solution)})
+    write_json(folder / _RESULT, {"format": FORMAT.number, **result, **details(solution)})
     if options.oracle == "exact":
-        write_json(folder / _STRATEGY, {"format": FORMAT, "strategy": solution.strategy()})
+        write_json(folder / _STRATEGY, {"format": FORMAT.number, "strategy": solution.strategy()})
     save_figure(folder / _CURVES, lambda: draw_curves(solution))
     return result | {"output": str(folder), "figure": str(folder / _CURVES)}

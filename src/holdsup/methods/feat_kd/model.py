@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import field_validator, model_validator
 
 from holdsup.core.files import write_json
-from holdsup.io.formats import read_stamped
+from holdsup.io.formats import Format, read_stamped
 from holdsup.io.settings import Settings
 from holdsup.io.wording import counted, listed, shown
 from holdsup.methods.feat_kd import printing
@@ -24,7 +24,7 @@ from holdsup.methods.feat_kd.formulas import (
 )
 from holdsup.methods.feat_kd.inputs import Input, as_text, encode, identifier
 
-KIND, FORMAT = "holdsup feat-kd model", 1
+KIND, FORMAT = "holdsup feat-kd model", Format()
 _MOST_TERMS = 200
 _ROUNDING = 1e-4  # of a target's spread: how far a rounded weight may move a training prediction
 
@@ -170,7 +170,7 @@ def linear_weights(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def save_model(model: FormulaModel, path: Path | str) -> None:
-    write_json(Path(path), {"kind": KIND, "format": FORMAT, **model.model_dump()})
+    write_json(Path(path), {"kind": KIND, "format": FORMAT.number, **model.model_dump()})
 
 
 def load_model(path: Path | str) -> FormulaModel:

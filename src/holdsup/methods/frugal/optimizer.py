@@ -18,13 +18,13 @@ import torch
 from torch import Tensor, nn
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.methods.frugal import rules, subspaces
 from holdsup.methods.frugal.checks import check_group, concerns
 from holdsup.methods.frugal.selection import parameter_groups
 from holdsup.methods.frugal.settings import Coordinates, Inner, Order, Outer, Subspace
 
-FORMAT = 1
+FORMAT = Format()
 
 
 class Frugal(torch.optim.Optimizer):
@@ -102,7 +102,9 @@ class Frugal(torch.optim.Optimizer):
         check_group(group)
         # Plain values, so that a checkpoint loads with weights_only=True.
         group.update({key: x.item() for key, x in group.items() if isinstance(x, np.generic)})
-        group.update(frugal_format=FORMAT, steps=0, block=[], turns=[0] * len(group["params"]))
+        group.update(
+            frugal_format=FORMAT.number, steps=0, block=[], turns=[0] * len(group["params"])
+        )
         self.param_groups.append(group)
 
     @torch.no_grad()
@@ -157,15 +159,14 @@ class Frugal(torch.optim.Optimizer):
             rules.stateful_step(whole, gradients, states, group, rate, decay)
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        saved_groups = state_dict["param_groups"]
-        for group in saved_groups:
-            if "frugal_format" not in group:
-                raise InputError(
-                    "this state is another optimizer's. Load it with that one, or start a new "
-                    "Frugal."
-                )
-            require_format("this state", group["frugal_format"], FORMAT)
-        super().load_state_dict(state_dict)
+        if any("frugal_format" not in group for group in state_dict["param_groups"]):
+            raise InputError(
+                "this state is another optimizer's. Load it with that one, or start a new Frugal."
+            )
+        found = state_dict["param_groups"][0]["frugal_format"]
+        state_dict = FORMAT.upgrade(state_dict, found, "this state")
+        saved_groups = [g | {"frugal_format": FORMAT.number} for g in state_dict["param_groups"]]
+        super().load_state_dict(state_dict | {"param_groups": saved_groups})
         # torch casts all state to the weights' type, which would round indices.
         for group, saved in zip(self.param_groups, saved_groups, strict=True):
             for weight, key in zip(group["params"], saved["params"], strict=True):

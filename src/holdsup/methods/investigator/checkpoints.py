@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from holdsup.core.files import write_json
-from holdsup.io.formats import read_stamped
+from holdsup.io.formats import Format, read_stamped
 from holdsup.io.settings import Settings
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.target import Target
 from holdsup.methods.investigator.weights import read_weights, write_weights
 from holdsup.training.checkpoints import Monitor
 
-FORMAT, _KIND = 1, "investigator checkpoint"
+FORMAT, _KIND = Format(), "investigator checkpoint"
 
 
 class _Piece(Settings):
@@ -57,7 +57,9 @@ class Checkpoints:
         spent = {kind: n - before[kind] for kind, n in target.queries.items()} if target else {}
         if investigator:
             write_weights(weights, investigator.snapshot())
-        write_json(record, {"kind": _KIND, "format": FORMAT, "result": result, "queries": spent})
+        write_json(
+            record, {"kind": _KIND, "format": FORMAT.number, "result": result, "queries": spent}
+        )
         (self.folder / f"{name}.pt").unlink(missing_ok=True)
         return result
 

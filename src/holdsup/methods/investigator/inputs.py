@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from holdsup.core.errors import InputError
 from holdsup.io.jsonl import read_records
-from holdsup.io.text import read_lines
+from holdsup.io.text import read_text
 from holdsup.io.wording import closest, listed, shown
 from holdsup.llm.conversations import parse_messages
 from holdsup.methods.investigator.behaviours import Rule, exact_string, tidy, word_rule
 
-MAX_PROMPTS, MAX_BEHAVIOURS, MAX_LINE = 5_000_000, 100_000, 2**20
+MAX_PROMPTS, MAX_BEHAVIOURS, MAX_BYTES = 5_000_000, 100_000, 2**30
 _PROMPT_KEYS = ("prompt", "text", "messages")
 _LISTS = ("any_of", "none_of", "candidates")
 _TABLES = {".csv", ".tsv", ".xlsx", ".parquet"}
@@ -42,21 +41,16 @@ def _prompt(row: Mapping[str, Any], place: str) -> str:
     return _text(next((turn["content"] for turn in turns if turn["role"] == "user"), ""), place)
 
 
-def _opens_as_json(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
-        return False
-    with closing(read_lines(path, MAX_LINE)) as lines:
-        first = next((line for _, line in lines if line.strip()), "")
-    return re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', first) is not None
-
-
 def _prompts(path: Path) -> Iterator[str]:
     suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
     if suffixes & _TABLES:
         raise InputError(f"{path}: is a table. Save its prompts as .txt, one a line, or as .jsonl.")
-    if suffixes & {".json", ".jsonl", ".ndjson"} or _opens_as_json(path):
-        return (_prompt(_folded(row), place) for place, row in read_records(path))
-    return (line for _, line in read_lines(path, MAX_LINE))
+    if not suffixes & {".json", ".jsonl", ".ndjson"}:
+        text = read_text(path, MAX_BYTES)
+        # A pipe can be read only once, so it is taken for text.
+        if not (path.is_file() and re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', text)):
+            return (line[0] for line in re.finditer(".+", text))
+    return (_prompt(_folded(row), place) for place, row in read_records(path))
 
 
 def read_corpus(path: Path | str) -> list[str]:

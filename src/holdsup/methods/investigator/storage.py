@@ -9,14 +9,14 @@ from pydantic import Field, PositiveFloat
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
 from holdsup.core.folders import MODEL_FILES, writing_folder
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.llm.small import write_model
 from holdsup.methods.investigator.model import REVERSE, Investigator
 from holdsup.methods.investigator.settings import MAX_RANK, Tokens
 from holdsup.methods.investigator.weights import read_weights, write_weights
 
-FORMAT = 1
+FORMAT = Format()
 CARD = "investigator.json"
 
 
@@ -48,9 +48,9 @@ def save_investigator(
     """`target` and `chat` tell the command `elicit` which model to ask, and how."""
     investigator.use(REVERSE)
     card = Card(
-        format=FORMAT, prompt_tokens=investigator.prompt_tokens, base=portable(investigator.base),
-        rank=investigator.rank, shares=tuple(investigator.shares), target=portable(target),
-        chat=chat, history=tuple(investigator.history), notes=notes or {},
+        format=FORMAT.number, prompt_tokens=investigator.prompt_tokens, rank=investigator.rank,
+        base=portable(investigator.base), shares=tuple(investigator.shares), chat=chat,
+        target=portable(target), history=tuple(investigator.history), notes=notes or {},
     )  # fmt: skip
     with writing_folder(folder, CARD, [f"network/{name}" for name in MODEL_FILES]) as unfinished:
         write_json(unfinished / CARD, card.model_dump())

@@ -17,14 +17,14 @@ from typing import Literal, Self
 from pydantic import PositiveInt, model_validator
 
 from holdsup.core.files import write_json
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_json
 from holdsup.io.settings import Settings, parse_settings, read_yaml
 from holdsup.llm.protocol import Prompt
 from holdsup.methods.malot.problems import NAMED, Problem, without_comments
 from holdsup.methods.malot.verdict import LeanMessage, Verdict
 
-FORMAT = 1
+FORMAT = Format()
 SAVED_AS = "malot.json"  # beside a trained model's weights
 FENCE = "```"
 _SLOT = re.compile(r"\{(\w+)}")
@@ -92,14 +92,15 @@ class Templates(Settings):
         return self
 
     def save(self, folder: Path) -> None:
-        write_json(Path(folder, SAVED_AS), {"format": FORMAT, "templates": self.model_dump()})
+        write_json(
+            Path(folder, SAVED_AS), {"format": FORMAT.number, "templates": self.model_dump()}
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Those that the model in `folder` was trained with."""
         path = Path(folder, SAVED_AS)
-        saved = read_json(path)
-        require_format(path, saved.get("format") if isinstance(saved, dict) else None, FORMAT)
+        saved = FORMAT.upgrade_fields(read_json(path), path)
         return parse_settings(cls, saved.get("templates"), str(path), "templates")
 
     def _system(self, long_cot: bool) -> str:

@@ -24,7 +24,7 @@ from safetensors.torch import load_model, save_model
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic, write_json
 from holdsup.core.seeds import derive_seed, stream
-from holdsup.io.formats import read_stamped
+from holdsup.io.formats import Format, read_stamped
 from holdsup.io.settings import Settings
 from holdsup.llm.identity import weights_digest
 from holdsup.llm.local import LocalModel
@@ -41,7 +41,7 @@ from holdsup.training.checkpoints import Monitor
 from holdsup.training.loop import Schedule, train
 from holdsup.training.parallel import from_leader
 
-FORMAT, _KIND = 1, "finished stage"
+FORMAT, _KIND = Format(), "finished stage"
 STAGES = ("reasoning", "proofs", "corrections")
 Text = tuple[str, str]  # prompt, reply
 
@@ -145,7 +145,7 @@ def _teach(
     )
     with atomic(weights) as partial_file:
         save_model(model, str(partial_file))
-    write_json(losses, {"kind": _KIND, "format": FORMAT, "losses": values})
+    write_json(losses, {"kind": _KIND, "format": FORMAT.number, "losses": values})
     stem.unlink(missing_ok=True)
     return values
 

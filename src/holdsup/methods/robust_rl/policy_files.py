@@ -7,13 +7,13 @@ import numpy as np
 from holdsup.core.console import about, warn
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json, write_text
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_json
 from holdsup.io.wording import listed
 from holdsup.methods.robust_rl.model import Model
 from holdsup.plots.tables import to_csv
 
-FORMAT = 1
+FORMAT = Format()
 
 
 def save_policy(model: Model, policy: np.ndarray, path: Path | str) -> None:
@@ -23,7 +23,7 @@ def save_policy(model: Model, policy: np.ndarray, path: Path | str) -> None:
     if path.suffix.lower() == ".csv":
         write_text(path, to_csv([("state", "action"), *named.items()]))
     else:
-        write_json(path, {"format": FORMAT, "policy": named})
+        write_json(path, {"format": FORMAT.number, "policy": named})
 
 
 def _table_choices(
@@ -44,8 +44,8 @@ def _json_choices(path: Path) -> list[tuple[str, str]]:
     stored = read_json(path)
     if not (isinstance(stored, dict) and isinstance(stored.get("policy"), dict | list)):
         raise InputError(f"{path}: holds no policy. Save one with solve -o.")
-    require_format(path, stored.get("format", FORMAT), FORMAT)  # `solve --json` states none
-    policy = stored["policy"]
+    found = stored.get("format", 1)  # `solve --json` states none
+    policy = FORMAT.upgrade(stored, found, path)["policy"]
     choices = policy.items() if isinstance(policy, dict) else enumerate(policy)
     return [(str(state), str(action)) for state, action in choices]
 

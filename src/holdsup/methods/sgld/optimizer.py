@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.methods.sgld.accountant import Privacy, account
 from holdsup.methods.sgld.checks import require_within
 from holdsup.methods.sgld.clipping import (
@@ -28,7 +28,7 @@ from holdsup.methods.sgld.divergences import noise_multiplier_of, noise_std
 from holdsup.methods.sgld.guarantees import Assumption, Status
 from holdsup.methods.sgld.routes import standard_routes
 
-FORMAT = 1
+FORMAT = Format()
 _SETTINGS = ("lr", "inverse_temperature", "weight_decay")
 
 
@@ -160,11 +160,15 @@ class SGLD(torch.optim.Optimizer):
     def state_dict(self) -> dict[str, Any]:
         """Holds the generator only if it was seeded: its state would give the noise away."""
         rng = self._rng.bit_generator.state if self._history["seeded"] else None
-        return {**super().state_dict(), "sgld": {"format": FORMAT, "rng": rng, **self._history}}
+        return {
+            **super().state_dict(),
+            "sgld": {"format": FORMAT.number, "rng": rng, **self._history},
+        }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        saved = state_dict.get("sgld", {})
-        require_format("SGLD's state", saved.get("format"), FORMAT)
+        found = state_dict.get("sgld", {}).get("format")
+        state_dict = FORMAT.upgrade(state_dict, found, "SGLD's state")
+        saved = state_dict["sgld"]
         super().load_state_dict(state_dict)
         seeded = self._history["seeded"] or saved["seeded"]
         self._history = {key: saved[key] for key in self._history} | {"seeded": seeded}

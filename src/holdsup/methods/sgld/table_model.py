@@ -19,7 +19,7 @@ from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
 from holdsup.core.folders import writing_folder
 from holdsup.core.seeds import stream
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.io.tables import Table
 from holdsup.methods.sgld.accountant import noise_for
@@ -30,14 +30,14 @@ from holdsup.methods.sgld.training import MOST_HIDDEN, Training, fit, make_netwo
 from holdsup.training.devices import choose_device
 from holdsup.training.weights import load_weights, save_weights
 
-FORMAT = 1
+FORMAT = Format()
 MANIFEST, _WEIGHTS = "sgld.json", "weights.safetensors"
 _MOST_WEIGHTS, _LARGEST_WEIGHT = 10**8, 1e100
 _SCALE_SHARE = 0.25  # of the budget, in KL, for finding the scale of a regression's target
 
 
 class _Manifest(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     encoding: Encoding
     hidden: int = Field(ge=0, le=MOST_HIDDEN)
     report: dict[str, Any]

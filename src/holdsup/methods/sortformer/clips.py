@@ -9,10 +9,10 @@ import numpy as np
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_json
 
-FORMAT = 1
+FORMAT = Format()
 _BLOCK_SECONDS = 0.01
 _SILENCE_DB = -35.0  # below the loudest block
 
@@ -54,12 +54,11 @@ def writing_voices(folder: Path, rate: int) -> Iterator[Callable[[str, Clip], No
             index.append((speaker, len(clip.samples), clip.text))
 
         yield add
-    write_json(folder / "clips.json", {"format": FORMAT, "rate": rate, "clips": index})
+    write_json(folder / "clips.json", {"format": FORMAT.number, "rate": rate, "clips": index})
 
 
 def read_voices(folder: Path) -> Voices:
-    stored = read_json(folder / "clips.json")
-    require_format(folder, stored.get("format"), FORMAT)
+    stored = FORMAT.upgrade_fields(read_json(folder / "clips.json"), folder)
     samples = np.asarray(np.memmap(folder / "samples.f32", "<f4", "r"))
     clips: dict[str, list[Clip]] = {}
     start = 0

@@ -12,7 +12,7 @@ import torch
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
 from holdsup.core.folders import writing_folder
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.sortformer.diarizer import Diarizer
 from holdsup.methods.sortformer.recognizer import Recognizer
@@ -25,11 +25,11 @@ from holdsup.methods.sortformer.settings import (
 from holdsup.training.devices import choose_device
 from holdsup.training.weights import load_weights, save_weights
 
-FORMAT = 1
+FORMAT = Format()
 
 
 class _Stored(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     diarizer: DiarizerSettings
     post_processing: PostProcessing
     recognizer: RecognizerSettings | None = None

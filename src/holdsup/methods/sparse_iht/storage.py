@@ -9,11 +9,11 @@ from pydantic import model_validator
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
-from holdsup.io.formats import read_stamped
+from holdsup.io.formats import Format, read_stamped
 from holdsup.io.settings import Settings
 from holdsup.methods.sparse_iht.logistic import log_probabilities
 
-KIND, FORMAT = "holdsup sparse-iht model", 1
+KIND, FORMAT = "holdsup sparse-iht model", Format()
 
 
 class LinearModel(Settings):
@@ -63,7 +63,7 @@ class LinearModel(Settings):
 
 
 def save_model(model: LinearModel, path: Path | str) -> None:
-    write_json(Path(path), {"kind": KIND, "format": FORMAT, **model.model_dump()})
+    write_json(Path(path), {"kind": KIND, "format": FORMAT.number, **model.model_dump()})
 
 
 def load_model(path: Path | str) -> LinearModel:

@@ -15,7 +15,7 @@ from torch import Tensor
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
 from holdsup.core.folders import writing_folder
-from holdsup.io.formats import read_manifest
+from holdsup.io.formats import Format, read_manifest
 from holdsup.io.settings import Settings
 from holdsup.methods.steerable.networks import (
     SteerableClassifier,
@@ -30,7 +30,7 @@ from holdsup.methods.steerable.volumes import Volume, as_volume
 from holdsup.training.devices import choose_device, device_of
 from holdsup.training.weights import load_weights, save_weights
 
-FORMAT = 1
+FORMAT = Format()
 MAX_TOKENS = 4096
 MAX_VALUES = 2**28  # of the expanded weights, and of one sample's first feature map
 _WEIGHTS = "weights.safetensors"
@@ -38,7 +38,7 @@ _POINTS_A_BATCH = 2**15
 
 
 class Manifest(Settings):
-    format: int = FORMAT
+    format: int = FORMAT.number
     preparation: Preparation
     architecture: Architecture
     classes: Annotated[tuple[int, ...] | tuple[str, ...], Field(min_length=2)]

@@ -155,5 +155,5 @@ def segment_folder(
             write_mask(partial / name, mask := model.predict(volume), volume)
             rows.append(_mask_row(str(path), output / name, mask))
             progress(len(rows), len(files))
-        write_json(partial / _MASK_LIST, {"format": FORMAT, "masks": rows})
+        write_json(partial / _MASK_LIST, {"format": FORMAT.number, "masks": rows})
     return rows

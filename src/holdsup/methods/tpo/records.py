@@ -9,12 +9,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from holdsup.core.errors import InputError
-from holdsup.io.formats import require_format
+from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_records, write_jsonl
 from holdsup.llm.conversations import parse_messages, parse_prompt
 from holdsup.methods.tpo.trace import Query, Step, Trace
 
-FORMAT = 1
+FORMAT = Format()
 MAX_QUERIES = 1_000_000
 _REMEDY = "Give the output of holdsup tpo run."
 
@@ -47,7 +47,7 @@ def read_queries(path: Path, key: str | None = None) -> list[Query]:
 def _record(trace: Trace) -> dict[str, Any]:
     best = trace.best
     return {
-        "format": FORMAT,
+        "format": FORMAT.number,
         "input": dict(trace.query.row),
         "messages": list(trace.query.messages),
         "response": best and best.text,
@@ -66,7 +66,7 @@ def read_traces(path: Path) -> Iterator[Trace]:
     for place, row in read_records(Path(path)):
         if "trace" not in row:
             raise InputError(f"{place}: is not a trace. {_REMEDY}")
-        require_format(place, row.get("format"), FORMAT)
+        row = FORMAT.upgrade_fields(row, place)
         try:  # only from JSON does strict mode, which refuses "nan" as a score, build dataclasses
             saved = _Saved.model_validate_json(json.dumps(row), strict=True)
         except ValidationError as error:
