@@ -15,7 +15,7 @@ stages:
     - src/holdsup/datasets/sounds.py
     - src/holdsup/datasets/speech.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
@@ -52,7 +52,7 @@ stages:
     - src/holdsup/datasets/sounds.py
     - src/holdsup/datasets/speech.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -95,7 +95,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -133,7 +133,7 @@ stages:
     - src/holdsup/datasets/sounds.py
     - src/holdsup/datasets/speech.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -175,15 +175,18 @@ stages:
     - src/holdsup/datasets/sounds.py
     - src/holdsup/datasets/speech.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/table_dates.py
     - src/holdsup/io/table_delimited.py
     - src/holdsup/io/table_grid.py
+    - src/holdsup/io/table_header.py
     - src/holdsup/io/table_layout.py
+    - src/holdsup/io/table_margins.py
     - src/holdsup/io/table_numbers.py
     - src/holdsup/io/table_parquet.py
     - src/holdsup/io/table_types.py
@@ -227,7 +230,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -289,7 +292,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -351,7 +354,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -413,7 +416,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -476,7 +479,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -538,7 +541,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -637,7 +640,7 @@ stages:
     - src/holdsup/core/files.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -709,7 +712,7 @@ stages:
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/sounds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1000,7 +1003,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1309,7 +1312,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1578,7 +1581,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1641,6 +1644,7 @@ stages:
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1683,6 +1687,7 @@ stages:
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1722,6 +1727,7 @@ stages:
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1761,6 +1767,7 @@ stages:
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1805,6 +1812,7 @@ stages:
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -1883,7 +1891,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -2169,7 +2177,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -2446,7 +2454,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -2470,12 +2478,15 @@ stages:
     - src/holdsup/datasets/download.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/table_dates.py
     - src/holdsup/io/table_delimited.py
     - src/holdsup/io/table_grid.py
+    - src/holdsup/io/table_header.py
     - src/holdsup/io/table_layout.py
+    - src/holdsup/io/table_margins.py
     - src/holdsup/io/table_numbers.py
     - src/holdsup/io/table_parquet.py
     - src/holdsup/io/table_types.py
@@ -2600,7 +2611,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -2657,12 +2668,15 @@ stages:
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/hub.py
     - src/holdsup/datasets/packaged.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/table_dates.py
     - src/holdsup/io/table_delimited.py
     - src/holdsup/io/table_grid.py
+    - src/holdsup/io/table_header.py
     - src/holdsup/io/table_layout.py
+    - src/holdsup/io/table_margins.py
     - src/holdsup/io/table_numbers.py
     - src/holdsup/io/table_parquet.py
     - src/holdsup/io/table_types.py
@@ -2965,7 +2979,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -3339,7 +3353,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -3774,7 +3788,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -4038,7 +4052,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -4373,7 +4387,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -4580,7 +4594,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -4837,7 +4851,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -4869,7 +4883,7 @@ stages:
     - src/holdsup/datasets/hub.py
     - src/holdsup/datasets/speech.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
     - src/holdsup/io/settings.py
@@ -4897,7 +4911,7 @@ stages:
     - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/audio_spans.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4957,7 +4971,7 @@ stages:
     - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/audio_spans.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5020,7 +5034,7 @@ stages:
     - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/audio_spans.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5084,7 +5098,7 @@ stages:
     - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/audio_spans.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5145,7 +5159,7 @@ stages:
     - src/holdsup/core/folders.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/audio_spans.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5248,7 +5262,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/segments.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
@@ -5272,12 +5286,15 @@ stages:
     deps:
     - src/holdsup/core/errors.py
     - src/holdsup/datasets/packaged.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/table_dates.py
     - src/holdsup/io/table_delimited.py
     - src/holdsup/io/table_grid.py
+    - src/holdsup/io/table_header.py
     - src/holdsup/io/table_layout.py
+    - src/holdsup/io/table_margins.py
     - src/holdsup/io/table_numbers.py
     - src/holdsup/io/table_parquet.py
     - src/holdsup/io/table_types.py
@@ -5392,12 +5409,15 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
+    - src/holdsup/io/labels.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/table_dates.py
     - src/holdsup/io/table_delimited.py
     - src/holdsup/io/table_grid.py
+    - src/holdsup/io/table_header.py
     - src/holdsup/io/table_layout.py
+    - src/holdsup/io/table_margins.py
     - src/holdsup/io/table_numbers.py
     - src/holdsup/io/table_parquet.py
     - src/holdsup/io/table_types.py
@@ -5548,7 +5568,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -5821,7 +5841,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py
@@ -6105,7 +6125,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/io/audio.py
-    - src/holdsup/io/audio_headers.py
+    - src/holdsup/io/audio_decoders.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
     - src/holdsup/io/text.py

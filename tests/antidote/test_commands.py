@@ -94,7 +94,7 @@ def test_gpt2_files_without_the_prefix_lose_a_share_of_each_column(holdsup, save
 def test_alpha_zero_changes_no_bit(holdsup, save, source, flags):
     save()
     holdsup(*PRUNE, *flags, "--alpha", 0)
-    for path in Path(source).iterdir():
+    for path in Path(source).glob("[!.]*"):
         assert Path("out", path.name).read_bytes() == path.read_bytes()
 
 

@@ -12,7 +12,13 @@ SPELLINGS = [
 ]
 RETIRED = {"--figure": "--plot", "--test-share": "--holdout", "--out": "--output"}
 TOGETHER = [
-    {"--decimal", "--day-first", "--sheet"},  # the table reader's messages name all three
+    {
+        "--decimal",
+        "--day-first",
+        "--sheet",
+        "--missing",
+        "--encoding",
+    },  # the table reader names them
 ]
 
 

@@ -156,3 +156,13 @@ def test_real_tables(holdsup, name, options, key, least):
         pytest.skip("the optional real tables are absent")
     result = holdsup("feat-kd", "fit", path, *options.split(), "--json").json
     assert result[key] > max(least, result["linear_r2"])
+
+
+def test_levels_that_look_like_one_number_stay_apart(holdsup, frame):
+    frame["mode"] = frame["mode"].map({"air": "1.10", "sea": "1.1"})
+    frame.to_csv("t.csv", index=False)
+    holdsup("feat-kd", "fit", "t.csv", *GREEDY, "--categorical", "mode", "-o", "m.json")
+    for level, cost in (("1.10", 58), ("1.1", 18)):
+        pd.DataFrame({"mode": [level], "mass kg": [3]}).to_csv("n.csv", index=False)
+        result = holdsup("feat-kd", "predict", "m.json", "n.csv", "--json").json
+        assert result["predictions"]["cost"] == pytest.approx([cost])

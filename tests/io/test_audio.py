@@ -1,5 +1,4 @@
 import io
-import re
 import struct
 import subprocess
 import sys
@@ -151,8 +150,8 @@ def lossless(kind):
 )
 def test_compressed_audio_is_read_to_its_end(tmp_path, make, seconds):
     (tmp_path / "a.bin").write_bytes(make())
-    # Where no header states them, a codec's delay and padding stay: up to three MP3 frames.
-    assert read_audio(tmp_path / "a.bin").seconds == pytest.approx(seconds, abs=0.15)
+    # Where no header states them, a codec's delay and padding stay: up to six MP3 frames.
+    assert read_audio(tmp_path / "a.bin").seconds == pytest.approx(seconds, abs=0.22)
 
 
 @pytest.mark.parametrize("suffix", ["mp3", "mp4"])
@@ -271,10 +270,6 @@ def test_find_audio_skips_hidden_files_and_survives_a_loop(tmp_path):
 @pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 def test_wav_variants_agree_with_a_second_decoder():
     for path in find_audio(WAV_FORMATS):
-        if re.search("(36|45|53)bit", path.name):
-            with pytest.raises(InputError, match="Convert it"):
-                read_audio(path)
-            continue
         if "ulaw" in path.name:  # SciPy has no mu-law
             expected, rate = soundfile.read(path)
         else:

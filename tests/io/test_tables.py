@@ -16,7 +16,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from holdsup.core.errors import InputError
-from holdsup.io import table_grid
+from holdsup.io import table_delimited, table_grid, table_types
+from holdsup.io.labels import respelled
 from holdsup.io.tables import read_table
 
 TABULAR = Path(__file__).parents[3] / "shared" / "data" / "tabular"
@@ -83,6 +84,10 @@ SPELLINGS = {
     "no-units": (HEADER + "-,-,-,-\n" + BODY, "row 2, which holds units"),
     "empty-row": (CLEAN.replace(",3\n", ",3\n\n"), "1 empty row (row 3)"),
     "total": (CLEAN + "Total,,1241.25,1208\n\nSource: us\n", "row 5, a summary"),
+    "total-and-note": (
+        CLEAN + "Total,,1241.25,\nNote: prices are in euros,,,\n",
+        "row 6, a remark",
+    ),
     "joined": (CLEAN.replace(",3\n", ",3\n" + HEADER), "1 repeated header (row 3)"),
     "trailing-separator": (HEADER + BODY.replace("\n", ",\n"), "1 empty column (5)"),
     "index": (pd.DataFrame(EXPECTED).to_csv(), "only numbers the rows"),
@@ -112,6 +117,34 @@ def test_spellings_give_the_clean_result_and_say_what_they_dropped(read, name):
         ("# a,b\n1,2\n3,4\n", {"a": [1, 3], "b": [2, 4]}),
         ('a,b\n1,"x;\n""y"""\n', {"a": [1], "b": ['x;\n"y"']}),
         ("a,b\ntotal,1\nx,2\ntotal,3\n", {"a": ["total", "x", "total"], "b": [1, 2, 3]}),
+        (
+            "firm,a,b\nBP,240,67\nTotal,263,101\n",
+            {"firm": ["BP", "Total"], "a": [240, 263], "b": [67, 101]},
+        ),
+        ("is,n\npoor,3\ngood,7\naverage,5\n", {"is": ["poor", "good", "average"], "n": [3, 7, 5]}),
+        (
+            "n,v\n" + "a,1\nb,2\n" * 3 + "Total,9\nAverage,1.5\n",
+            {"n": ["a", "b"] * 3, "v": [1, 2] * 3},
+        ),
+        ("n;v\na;0,33\nb;0,33\nc;0,33\nSumme;1,00\n", {"n": ["a", "b", "c"], "v": [0.33] * 3}),
+        ("x,y\n1,2\n3,4\nTotal,6\n", {"x": [1, 3], "y": [2, 4]}),
+        ("a,b\nx,1\n\nNew York,\n", {"a": ["x", "New York"], "b": [1, None]}),
+        ("s,a,b\nA,-,-\nB,2,3\n", {"s": ["A", "B"], "a": [None, 2], "b": [None, 3]}),
+        (
+            "s,a,b\nA,ND,ND\nB,2,3\nC,5,6\n",
+            {"s": [*"ABC"], "a": ["ND", "2", "5"], "b": ["ND", "3", "6"]},
+        ),
+        (
+            ",a,b\nA,ND,<1\nB,2,3\nC,5,6\n",
+            {"column_1": [*"ABC"], "a": ["ND", "2", "5"], "b": ["<1", "3", "6"]},
+        ),
+        ('"x","y"\n"1",1.5,2\n"2",3.5,4\n', {"x": [1.5, 3.5], "y": [2, 4]}),
+        (
+            '"x" "y"\n"a b" 1.5 2\n"c" 3.5 4\n',
+            {"column_1": ["a b", "c"], "x": [1.5, 3.5], "y": [2, 4]},
+        ),
+        ("well,y\n1E1,1\n1E2,2\n", {"well": ["1E1", "1E2"], "y": [1, 2]}),
+        ("id,y\n9007199254740993,1\n,2\n", {"id": [2**53 + 1, None], "y": [1, 2]}),
         ("zip,done\n01234,TRUE\n99999,false\n", {"zip": ["01234", "99999"], "done": [True, False]}),
         ("id,v\n9007199254740993,1.2.10\n", {"id": [2**53 + 1], "v": ["1.2.10"]}),
     ],
@@ -198,8 +231,10 @@ def test_dates(read, cells, options, expected):
         ("a,b,a\n1,2,3\n", "2 columns are named 'a'"),
         ("1.5,2\n3,4\n", "row 1: expected column names"),
         (HEADER + "date,text,EUR,kg\n" + BODY, "row 2: looks like units or a second header"),
-        ("a,b\n1,Москва\n".encode("cp1251"), "line 2: is not UTF-8"),
-        (CLEAN.encode() + BODY.encode("cp1252"), "line 5: is not UTF-8"),
+        ("a,b\n1,Москва\n".encode("cp1251"), "is not UTF-8, UTF-16 or Windows-1252 text. Name its"),
+        ("a,b,c\nx,1,5\ny,2,7\nTotal,3,99\n", "row 4: is called 'Total', but only some"),
+        ("a,b\nx,1\nNew York\n", "row 3: has 1 cell"),
+        ('"a","b"\n"x",1,2\n"x",3,4\n', "row 2: has 3 cells"),
         ("<!DOCTYPE html>\n<p>Log in", "HTML"),
         (b"\xd0\xcf\x11\xe0\0", "old .xls"),
         (b"PK\x03\x04\0", "not a readable xlsx"),
@@ -236,6 +271,120 @@ def test_mixed_units_and_labels_that_nearly_match_are_reported(read):
     assert table.frame.to_dict("list") == {"side": ["left", "LEFT."], "length": ["1 m", "2 mm"]}
     assert "both 'left' and 'LEFT.'" in table.notes[0]
     assert "'1 m' is not a number" in table.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ("Price,Close,Close\nTicker,A,B\n", ["A", "B"]),
+        ("Price,Close,High\nTicker,A,A\n", ["Close", "High"]),
+        ("Price,Close,High\nTicker,A,B\n", ["Close A", "High B"]),
+    ],
+)
+def test_levels_of_names_as_pandas_and_yfinance_write_them(read, top, names):
+    table = read(top + "Date,,\n2023-01-02,1.5,2\n2023-01-03,2.5,3\n")
+    assert list(table.frame.columns) == ["Date", *names]
+    assert table.dates("date").tolist() == [datetime(2023, 1, 2), datetime(2023, 1, 3)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.1", "1.10", "1.0", "NA"], ["1.1", "1.10", "1.0", ""]),
+        (["1.0", "2", ""], ["1", "2", ""]),
+        (["1e1", "10", "1E1"], ["1e1", "10", "1E1"]),
+        (
+            ["9007199254740993", "", "9007199254740992"],
+            ["9007199254740993", "", "9007199254740992"],
+        ),
+        (["0.12345678901234567", "0.12345678901234568"],) * 2,
+        (["31 Jan 2024", "NA"], ["2024-01-31", ""]),
+        (["TRUE", "true", "false"], ["True", "True", "False"]),
+        (["NA", " b ", "", "c"], ["NA", "b", "", "c"]),
+    ],
+)
+def test_labels_keep_their_text(read, cells, expected):
+    assert read(column_of(*cells)).labels("x").tolist() == expected
+
+
+def test_labels_are_the_same_in_every_kind_of_file(read, tmp_path):
+    ids, sizes = [12345678901234, None, 7], [0.5, 1.25, 2.0]
+    pq.write_table(pa.table({"id": ids, "size": sizes}), tmp_path / "a.parquet")
+    workbook(tmp_path / "a.xlsx", Data=[["id", "size"], *zip(ids, sizes, strict=True)])
+    text = read("id;size\n12345678901234;0,5\n;1,25\n7;2\n")
+    for table in (text, read_table(tmp_path / "a.parquet"), read_table(tmp_path / "a.xlsx")):
+        assert table.labels("id").tolist() == ["12345678901234", "", "7"]
+        assert table.labels("size").tolist() == ["0.5", "1.25", "2"]
+
+
+def test_a_label_takes_a_known_spelling_only_where_that_is_unambiguous():
+    assert respelled(["0.50", "1", "x"], ["0.5", "1.0"]) == ["0.5", "1.0", "x"]
+    assert respelled(["1.1", "1.10"], ["1.1"]) == ["1.1", "1.10"]
+    assert respelled(["1.100"], ["1.1", "1.10"]) == ["1.100"]
+
+
+def test_markers_of_missing_values(read, tmp_path):
+    content = "a,b,c\n***,-999.0,x\n.5,2,***\n1,-999,z\n"
+    with pytest.raises(InputError, match=re.escape("add --missing '***'")):
+        read(content).numbers("a")
+    table = read(content, missing=["***", "-999"])
+    np.testing.assert_array_equal(
+        table.matrix(["a", "b"], allow_missing=True), [[np.nan, np.nan], [0.5, 2], [1, np.nan]]
+    )
+    assert table.labels("c").tolist() == ["x", "", "z"]
+    assert len(read("a,b\nND,BDL\n1,2\n3,4\n", missing=["ND", "BDL"]).frame) == 3
+    pd.DataFrame({"b": [-999, 2], "c": ["?", "z"]}).to_parquet(tmp_path / "a.parquet")
+    frame = read_table(tmp_path / "a.parquet", missing=["?", "-999"]).frame
+    assert frame.isna().to_numpy().tolist() == [[True, True], [False, False]]
+
+
+def test_an_encoding_can_be_named(read):
+    content = "miasto,n\nŁódź,1\nKraków,2\n".encode("cp1250")
+    assert read(content, encoding="cp1250").labels("miasto").tolist() == ["Łódź", "Kraków"]
+    assert re.search("'£ódŸ'.*--encoding", read(content).notes[0])
+
+
+def test_a_far_cell_of_a_sheet_is_refused_before_it_is_allocated(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "a", 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="more than the limit"):
+        read_table(tmp_path / "a.xlsx")
+
+
+CELLS = [
+    ["1", "-20", "0", "", "NA", "007", "0x1F", "9007199254740993", " 3", "1.0"],
+    ["1.5", "1.234", "-0.001", "2", "1e-3", "nan", "", "inf", '"1,5"', "***"],
+    ["a", "", '"b,c"', '"d\ne"', '"f""g"', '5" pipe', ' "h"', '"i', "é", "j,k"],
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(*map(st.sampled_from, CELLS)) | st.just(()), max_size=4))
+def test_the_quick_ways_agree_with_the_plain_ones(tmp_path_factory, later):
+    path = tmp_path_factory.getbasetemp() / "quick.csv"
+    rows = "".join(",".join(row) + "\n" for row in later)
+    path.write_text("n,x,text\n" + "1,2.345,a\n" * 250 + rows + "2,3.456,b\n" * 5, "utf-8")
+
+    def outcome():
+        try:
+            table = read_table(path)
+        except InputError as error:
+            return str(error)
+        return table.frame.to_csv(), list(table.frame.dtypes), table.rows.tolist(), table.notes
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table_delimited, "_regular_body", lambda *_: None)
+        patch.setattr(table_types, "plain_numbers", lambda _: None)
+        assert outcome() == quick
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_the_frame_can_be_edited(read, repeats):
+    frame = read("Title\n" + HEADER + BODY * repeats).frame
+    frame.iloc[0] = frame.iloc[1]
+    assert frame.iloc[0].tolist() == [values[1] for values in EXPECTED.values()]
 
 
 def test_column_names(read):

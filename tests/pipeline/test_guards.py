@@ -73,6 +73,12 @@ def test_status_says_why(project):
     assert "stale" in project.holdsup("publish", "toy", ok=False)
 
 
+def test_publishing_again_keeps_a_users_file(project):
+    (notes := project.root / "results/published/laptop/toy/notes.md").write_text("mine")
+    project.holdsup("publish", "toy")
+    assert notes.read_text() == "mine"
+
+
 def test_a_rerun_stands_beside_the_published_result(project):
     project.edit("params.yaml", "target: 1.0", "target: 100.0")
     project.run("python", "workflow/job.py", "laptop", "toy_verdicts")

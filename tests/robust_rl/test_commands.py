@@ -239,3 +239,11 @@ def test_bad_tables(solve, text, message):
 )
 def test_bad_names(solve, name, message):
     assert message in solve(name, code=2).err
+
+
+def test_states_that_look_like_one_number_stay_apart(holdsup, solve, tmp_path):
+    rows = "1.1,stay,0,1.10\n1.1,go,1,1.2\n1.2,go,1,1.10\n1.10,stay,5,1.10\n1.10,go,0,1.1\n"
+    (tmp_path / "dotted.csv").write_text(HEADER + rows)
+    found = solve("dotted.csv", "-o", "policy.csv", radius=0).json
+    assert (found["states"], found["nominal_gain"]) == (3, pytest.approx(5))
+    assert "1.10,stay" in (tmp_path / "policy.csv").read_text()

@@ -159,7 +159,7 @@ def test_one_row_changes_no_other_rows_vector(people, tmp_path):
 @pytest.mark.parametrize(
     "change, message",
     [
-        ({"format": 2}, "Upgrade"),
+        ({"format": 99}, "Upgrade"),
         ({"format": "1"}, "damaged"),
         ({"hidden": 3}, "another"),
         ({"hidden": 4096}, "truncated or from another"),

@@ -41,3 +41,12 @@ def test_an_optimizer_resumes_with_its_settings_noise_and_spent_privacy():
     assert (optimizer.privacy().steps, optimizer.privacy().noise_multiplier) == (4, 4)
     with pytest.raises(InputError, match="Upgrade"):
         optimizer.load_state_dict(state | {"sgld": state["sgld"] | {"format": 99}})
+
+
+def test_each_format_hashes_a_level_as_its_training_did(tmp_path):
+    """Format 1 took a number's value, so 0.500 was the level 0.5. Format 2 takes its text."""
+    (tmp_path / "a.csv").write_text("town,age,cost\n0.5,40,1900\n0.500,40,1900\n")
+    table = read_table(tmp_path / "a.csv")
+    for folder, alike in ((SAVED / "classifier", True), (SAVED.parent / "2/classifier", False)):
+        first, second = sgld.load_model(folder).predict(table)["p_no"]
+        assert (first == pytest.approx(second)) == alike

@@ -221,3 +221,23 @@ def test_impossible_prices_are_placed(holdsup, prices, column, value, message):
     prices.loc[3, column] = value
     prices.to_csv("prices.csv", index=False)
     assert message in holdsup(*TRACK, code=2).err
+
+
+def test_a_stray_marker_names_its_flag(holdsup, table):
+    table.assign(a=table.a.astype(object).mask(table.index < 40, "***")).to_csv(
+        "t.csv", index=False
+    )
+    assert "--missing '***'" in holdsup(*FIT, "--drop-missing", code=2).err
+    result = holdsup(*FIT, "-k", 2, "--drop-missing", "--missing", "***", "--json").json
+    assert result["weights"] == pytest.approx({"a": 2, "d": -0.5})
+
+
+@pytest.mark.parametrize("fields", [["Close"], ["Close", "High", "Open", "Volume"]])
+def test_track_reads_prices_as_yfinance_saves_them(holdsup, prices, fields):
+    expected, closing = holdsup(*TRACK, "--json").json, prices.set_index("Date")
+    parts = {field: closing * (1 + number) + number for number, field in enumerate(fields)}
+    pd.concat(parts, axis=1, names=["Price", "Ticker"]).to_csv("prices.csv")
+    assert holdsup(*TRACK, "--json").json | {"plot": 0, "warnings": 0} == expected | {
+        "plot": 0,
+        "warnings": 0,
+    }

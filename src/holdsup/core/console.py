@@ -30,6 +30,12 @@ DayFirst = Annotated[
 ]
 Ignore = Annotated[list[str] | None, Option(metavar="COL", help="Leave a column out. Repeatable.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of an xlsx workbook.")]
+Missing = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="What marks a missing value. Repeatable.")
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of a table that is not Unicode, such as cp1250.")
+]
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from holdsup.io.audio_decoders import (
     ffmpeg_blocks,
     lossless_blocks,
     open_lossless,
+    wide_wav,
 )
 from holdsup.io.sources import find_files
 
@@ -89,7 +90,8 @@ def read_audio(path: Path, rate: int | None = None) -> Audio:
     if rate is not None:
         _check_rate(rate, path)
     if (sound := open_lossless(path)) is None:
-        decoded, file_rate = _gather(ffmpeg_blocks(path), path, rate)
+        wide = wide_wav(path, MAX_SAMPLES)
+        decoded, file_rate = _gather([wide] if wide else ffmpeg_blocks(path), path, rate)
     else:
         with sound:
             stated = 0 if sound.frames == UNKNOWN_FRAMES else sound.frames

@@ -7,6 +7,7 @@ FFmpeg reads the rest. Neither raises an error for every file that was cut or jo
 import mmap
 import os
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -175,7 +176,8 @@ def _decoded(container: Any, path: Path) -> Iterator[Block]:
     if container.format.name.startswith("mov"):
         _refuse_second_part(path)
     stream, to_floats = container.streams.audio[0], av.AudioResampler("flt")
-    last, rate, count = np.empty((0, 1), np.float32), 1, 0
+    last: np.ndarray = np.empty((0, 1), np.float32)
+    rate, count = 1, 0
     for frame in _frames(container, stream, path):
         for floats in to_floats.resample(frame):
             if count:
@@ -187,6 +189,25 @@ def _decoded(container: Any, path: Path) -> Iterator[Block]:
     if is_cut_ogg or padding < -_SLACK_SECONDS * rate:
         raise truncated(path)
     yield last[:-padding] if 0 < padding < len(last) else last, rate
+
+
+def wide_wav(path: Path, most_samples: int) -> Block | None:
+    """Integer WAV above 32 bits, which SciPy alone reads. It does so at once, hence the limit."""
+    if not _start(path).startswith(b"RIFF") or _header(path):
+        return None
+    from scipy.io import wavfile
+
+    try:
+        with warnings.catch_warnings(record=True, action="always") as remarks:
+            if Path(path).stat().st_size > 5 * most_samples:
+                return None
+            rate, integers = wavfile.read(path)
+    except Exception:  # another codec, or a damaged header, raises errors of many types
+        return None
+    if any("EOF" in str(remark.message) for remark in remarks or ()):
+        raise truncated(path)
+    samples = integers.astype(np.float32) / np.float32(2.0 ** (8 * integers.itemsize - 1))
+    return (samples[:, None] if samples.ndim == 1 else samples), rate
 
 
 def ffmpeg_blocks(path: Path) -> Iterator[Block]:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,10 @@ from holdsup.core.errors import InputError
 MAX_BYTES = 2**30  # unpacked
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 20_000
+TEXT = pa.large_string()
 
-_BATCH_CELLS = 20_000  # small batches keep Python's garbage collector idle
 _SPACES = str.maketrans("\u00a0\u2007\u2009\u202f", "    ", "\u200b\u200e\u200f\ufeff")
+_SAMPLE_CELLS = 40
 
 
 def check_shape(rows: int, columns: int, path: Path) -> None:
@@ -32,6 +34,20 @@ def check_shape(rows: int, columns: int, path: Path) -> None:
 def flags(condition: pa.Array) -> np.ndarray:
     """An Arrow condition in NumPy, false where it is null."""
     return condition.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def spread(cells: pa.Array) -> list[str]:
+    """A few cells from all over a column."""
+    step = max(1, len(cells) // _SAMPLE_CELLS)
+    return [cells[index].as_py() for index in range(0, len(cells), step)]
+
+
+def blanked(cells: pa.Array, texts: Sequence[str], blank: str | None = None) -> pa.Array:
+    sizes = pc.binary_length(cells)
+    if (pc.min(sizes).as_py() or 0) > max(len(text.encode()) for text in texts):
+        return cells  # much quicker to see than that no cell is among them
+    found = pc.is_in(cells, pa.array(texts, TEXT))
+    return pc.if_else(found, blank, cells) if pc.any(found).as_py() else cells
 
 
 def map_non_ascii(cells: pa.Array, change: Callable[[str], str]) -> pa.Array:
@@ -59,9 +75,15 @@ class Column:
     """The text of one column, and what is needed to name a cell in a message."""
 
     name: str
-    cells: pa.Array
+    raw: pa.ChunkedArray  # as in the file, which is all that plain numbers need
     rows: np.ndarray  # each cell's row in the file, from 1
     stored_numbers: np.ndarray | None = None  # which cells a workbook holds as numbers
+    markers: Sequence[str] = ()  # the user's words for a missing value
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        cells = map_non_ascii(pc.ascii_trim_whitespace(self.raw).combine_chunks(), tidy)
+        return blanked(cells, self.markers, "") if self.markers else cells
 
     def place(self, index: int) -> str:
         return f"row {self.rows[index]}, column {self.name!r}"
@@ -70,41 +92,37 @@ class Column:
         return str(self.cells[index].as_py())
 
 
+@dataclass
 class Grid:
-    """Rows of any length, held as one flat array of trimmed text."""
+    """Columns of text, in which a short row is filled with empty cells."""
 
-    def __init__(self, rows: Iterable[list[str]], path: Path) -> None:
-        lengths: list[int] = []
-        batch: list[str] = []
-        parts, width = [], 1
-        for row in rows:
-            lengths.append(len(row))
-            batch += row
-            if len(row) > width or len(batch) > _BATCH_CELLS:
-                width = max(width, len(row))
-                check_shape(len(lengths), width, path)
-                parts.append(pc.utf8_trim_whitespace(pa.array(batch, pa.large_string())))
-                batch = []
-        check_shape(len(lengths), width, path)
-        parts.append(pc.utf8_trim_whitespace(pa.array([*batch, ""], pa.large_string())))
-        self._cells = map_non_ascii(pa.concat_arrays(parts), tidy)
-        self.lengths = np.array(lengths, dtype=np.int64)
-        self._starts = np.cumsum(self.lengths) - self.lengths
-        self.width = width
-        self.stored_numbers: np.ndarray | None = None  # flat, like the cells
-        self._filled = flags(pc.not_equal(self._cells, ""))
-        nonempty = self.lengths > 0
-        self.filled_rows = np.zeros(len(lengths), dtype=bool)
-        self.filled_rows[nonempty] = np.logical_or.reduceat(self._filled, self._starts[nonempty])
+    columns: list[pa.ChunkedArray]
+    lengths: np.ndarray | None  # of a text file's rows; a sheet's have none
+    stored_numbers: list[np.ndarray] = field(default_factory=list)
+    quotes_names: bool = False  # whether the first two rows start with a quote, as R's do
 
-    def row(self, index: int) -> list[str]:
-        """One row, padded to the grid's width."""
-        cells = self._cells.slice(self._starts[index], self.lengths[index]).to_pylist()
-        return [*cells, *[""] * (self.width - len(cells))]
+    def rows(self, indices: np.ndarray) -> list[list[str]]:
+        first = int(indices[0])  # Arrow would join a column's chunks to take from them
+        parts = (cells[first : indices[-1] + 1].take(indices - first) for cells in self.columns)
+        return [list(map(tidy, row)) for row in zip(*(p.to_pylist() for p in parts), strict=True)]
 
     def column(self, position: int, rows: np.ndarray, name: str = "") -> Column:
-        # A short row points at the empty cell that ends the array.
-        padding = len(self._cells) - 1
-        indices = np.where(position < self.lengths[rows], self._starts[rows] + position, padding)
-        stored = None if self.stored_numbers is None else self.stored_numbers[indices]
-        return Column(name, self._cells.take(indices), rows + 1, stored)
+        cells = self.columns[position]
+        is_run = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        stored = self.stored_numbers[position][rows] if self.stored_numbers else None
+        return Column(
+            name, cells[rows[0] : rows[-1] + 1] if is_run else cells.take(rows), rows + 1, stored
+        )
+
+    @cached_property
+    def _first_cells(self) -> pa.Array:
+        return Column("", self.columns[0], np.empty(0)).cells
+
+    def matching(self, rows: np.ndarray, texts: Sequence[str], start: int = 0) -> np.ndarray:
+        """Those of `rows` whose cells are `texts`, from the column `start` on."""
+        for position, text in enumerate(texts, start):
+            if position == 0:
+                rows = rows[flags(pc.equal(self._first_cells, text))[rows]]
+            elif len(rows):
+                rows = rows[flags(pc.equal(self.column(position, rows).cells, text))]
+        return rows

@@ -1,36 +1,50 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, (12), $3, 5%."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from holdsup.core.errors import InputError
-from holdsup.io.table_grid import Column, flags, map_non_ascii
+from holdsup.io.table_grid import Column, blanked, flags, map_non_ascii, spread
 from holdsup.io.wording import shown
 
 # Missing among numbers or dates. In text only an empty cell is: NA is also Namibia.
 MISSING = frozenset(
     [
         "",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "nat",
-        "null",
-        "none",
-        "-",
-        "--",
-        "—",
-        "?",
-        ".",
+        *[
+            "na",
+            "n/a",
+            "n.a.",
+            "#n/a",
+            "<na>",
+            "nan",
+            "nat",
+            "null",
+            "none",
+            "-",
+            "--",
+            "—",
+            "?",
+            ".",
+        ],
     ]
+)
+_MISSING_SPELLINGS = sorted(
+    {
+        "NaN",
+        "NaT",
+        *MISSING,
+        *map(str.upper, MISSING),
+        *map(str.title, MISSING),
+        *map(str.capitalize, MISSING),
+    }
 )
 
 _PLAIN_CHARACTERS = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans(
@@ -47,6 +61,7 @@ _LOOKS_NUMERIC = re.compile(
     rf"[-+−–(]?{_CURRENCY}? ?[-−]?[.,]?\d[\d.,'’ ]*(e[-+]?\d+)? ?(%|{_CURRENCY})?[-)]?|[-+]?inf",
     re.IGNORECASE,
 )
+_PLAIN = re.compile(r"-?\d*\.?\d+(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _EITHER_MARK = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 # By decimal mark. Groups of two digits are Indian: 12,34,567.
 _PATTERNS = {
@@ -61,8 +76,49 @@ def looks_like_number(cell: str) -> bool:
 
 
 def without_missing(cells: pa.Array) -> pa.Array:
-    missing = pc.is_in(pc.ascii_lower(cells), pa.array(sorted(MISSING), cells.type))
-    return pc.if_else(missing, None, cells) if missing.true_count else cells
+    return blanked(cells, _MISSING_SPELLINGS)
+
+
+def to_pandas(cells: pa.Array) -> pd.Series:
+    """Integers with gaps become floats, unless that would change one."""
+    if cells.null_count and pa.types.is_integer(cells.type):
+        ends = pc.min_max(cells).as_py().values()
+        if any(abs(end or 0) > 2**53 for end in ends):
+            return cells.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+    values = cells.to_pandas()
+    # One piece would stay in Arrow's memory, which is read-only.
+    return values if getattr(cells, "num_chunks", 1) > 1 else values.copy()
+
+
+def without_markers(values: pd.Series, markers: Sequence[str]) -> pd.Series:
+    """The marker -999 also stands for -999.0."""
+    numbers = [float(text) for text in markers if _PLAIN.fullmatch(text)]
+    return values.mask(values.isin(numbers)) if numbers and values.dtype.kind in "iuf" else values
+
+
+def plain_numbers(column: Column) -> tuple[pd.Series, str] | None:
+    """A quick way for numbers as programs write them, and the decimal mark that they show.
+
+    That is "" for integers, and "?" if the points that were seen may group digits, as in 1.234.
+    """
+    sample = spread(column.raw)
+    written = [cell for cell in sample if cell.lower() not in MISSING]
+    if column.markers or not written or not all(map(_PLAIN.fullmatch, written)):
+        return None
+    pointed = [cell for cell in written if "." in cell]
+    kind = pa.float64() if pointed else pa.int64()
+    for has_gaps in (False, True)[len(written) < len(sample) :]:
+        cells = without_missing(column.raw) if has_gaps else column.raw
+        try:
+            numbers = cells.cast(kind)
+        except pa.ArrowInvalid:
+            continue
+        if pointed:
+            is_unclear = all(re.match(_EITHER_MARK, cell) for cell in pointed)
+            return to_pandas(numbers), "?" if is_unclear else "."
+        padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+        return None if pc.any(padded).as_py() else (to_pandas(numbers), "")
+    return None
 
 
 class NumberColumn:
@@ -136,10 +192,12 @@ class NumberColumn:
         return "."
 
     def holds_codes(self) -> bool:
-        """Whether the digits are identifiers, like 007, that a number would change."""
+        """Whether the digits are identifiers, like 007 or the well 1E1."""
+        if self._present.any() and (self._matches(r"^\d+E\d+$") == self._present).all():
+            return True
         return bool(self._matches(r"^(0\d+|\d{20,})$").any()) and not self._matches(r"\D").any()
 
-    def values(self, mark: str) -> np.ndarray:
+    def values(self, mark: str) -> pd.Series:
         """int64 if every cell is written as an integer, else float64 with NaN for missing."""
         cells, numbers = self._cells, self._plain
         if numbers is None or mark == ",":
@@ -153,8 +211,8 @@ class NumberColumn:
             numbers = pc.coalesce(self._stored, numbers)
             cells = pc.if_else(self.column.stored_numbers, self.column.cells, cells)
         floats = numbers.to_numpy(zero_copy_only=False)
-        if self.unit != "%" and (floats == np.rint(floats)).all():
+        if self.unit != "%" and np.array_equal(floats, np.rint(floats), equal_nan=True):
             with suppress(pa.ArrowInvalid):
                 cells[:100].cast(pa.int64())
-                return cells.cast(pa.int64()).to_numpy()
-        return floats
+                return to_pandas(cells.cast(pa.int64()))
+        return to_pandas(numbers)

@@ -1,6 +1,8 @@
 """Decide whether each column holds numbers, dates, truth values or text."""
 
+import shlex
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,18 +13,26 @@ import pyarrow.compute as pc
 
 from holdsup.core.errors import InputError
 from holdsup.io.table_dates import NotADateError, looks_like_date, parse_dates
-from holdsup.io.table_grid import Column, folded
-from holdsup.io.table_numbers import NumberColumn, looks_like_number, without_missing
+from holdsup.io.table_grid import Column, blanked, folded, spread
+from holdsup.io.table_numbers import (
+    MISSING,
+    NumberColumn,
+    looks_like_number,
+    plain_numbers,
+    to_pandas,
+    without_markers,
+    without_missing,
+)
 from holdsup.io.wording import shown
 
-_SAMPLE_CELLS = 20
+_TRUTHS = ("true", "false")
 _MOST_LABELS = 10_000  # more is free text
 
 
 def _sample(column: Column) -> list[str]:
     """Cells spread over the column, none of them missing."""
-    cells = without_missing(column.cells).drop_null()
-    return cells[:: max(1, len(cells) // _SAMPLE_CELLS)].to_pylist()
+    written = [cell for cell in spread(column.cells) if cell.lower() not in MISSING]
+    return written if len(written) > 10 else spread(without_missing(column.cells).drop_null())
 
 
 def _mostly(test: Callable[[str], bool], sample: list[str]) -> bool:
@@ -30,7 +40,7 @@ def _mostly(test: Callable[[str], bool], sample: list[str]) -> bool:
 
 
 def _as_text(column: Column) -> pd.Series:
-    return pc.if_else(pc.equal(column.cells, ""), None, column.cells).to_pandas()
+    return blanked(column.cells, [""]).to_pandas()
 
 
 @dataclass
@@ -44,8 +54,15 @@ class Interpreter:
     point_is_usual: bool = True  # false for semicolons, which come with decimal commas
     _marks_shown: set[str] = field(default_factory=set)
 
+    @property
+    def expects_commas(self) -> bool:
+        return self.decimal == "," or not self.point_is_usual
+
     def _misfit(self, column: Column, index: int, expected: str) -> str:
-        return f"{column.place(index)}: {shown(column.text(index))} is not {expected}"
+        text = column.text(index)
+        misfit = f"{column.place(index)}: {shown(text)} is not {expected}."
+        could_be_marker = len(text) <= 20 and text.isprintable() and not looks_like_number(text)
+        return misfit + f" If it marks a gap, add --missing {shlex.quote(text)}." * could_be_marker
 
     def _mark(self, numbers: NumberColumn) -> str | None:
         shared = next(iter(self._marks_shown)) if len(self._marks_shown) == 1 else None
@@ -60,7 +77,7 @@ class Interpreter:
             expected += f" with a decimal {'point' if mark == '.' else 'comma'}"
         return self._misfit(numbers.column, index, expected)
 
-    def _values(self, numbers: NumberColumn) -> np.ndarray:
+    def _values(self, numbers: NumberColumn) -> pd.Series:
         usual = self.point_is_usual and "," not in self._marks_shown
         mark = self._mark(numbers) or numbers.assume_mark(self.path, usual, self.notes)
         if numbers.unit:
@@ -70,14 +87,14 @@ class Interpreter:
                 else f"the unit {numbers.unit} is dropped"
             )
             self.notes.append(f"Column {numbers.column.name!r}: {change}.")
-        return numbers.values(mark)
+        return without_markers(numbers.values(mark), numbers.column.markers)
 
     def numbers(self, column: Column) -> np.ndarray:
         """The column as numbers, or an error that names the first other value."""
         numbers = NumberColumn(column)
         if misfit := self._number_misfit(numbers):
-            raise InputError(f"{self.path}: {misfit}. Correct it or remove the row.")
-        return self._values(numbers)
+            raise InputError(f"{self.path}: {misfit} Correct it or remove the row.")
+        return self._values(numbers).to_numpy(np.float64, na_value=np.nan)
 
     def dates(self, column: Column) -> pd.Series:
         """The column as dates, or an error that names the first other value."""
@@ -88,7 +105,7 @@ class Interpreter:
             if looks_like_number(column.text(error.index)):
                 remedy = "If it is a spreadsheet's serial number, format the column as dates."
             misfit = self._misfit(column, error.index, "a date")
-            raise InputError(f"{self.path}: {misfit}. {remedy}") from None
+            raise InputError(f"{self.path}: {misfit} {remedy}") from None
 
     def dates_or_text(self, column: Column) -> pd.Series:
         sample = _sample(column)
@@ -101,9 +118,9 @@ class Interpreter:
         return _as_text(column)
 
     def _note_near_twins(self, column: Column) -> None:
-        labels = column.cells.unique()
-        if len(labels) > _MOST_LABELS:
+        if len(column.cells[: 2 * _MOST_LABELS].unique()) > _MOST_LABELS:
             return
+        labels = column.cells.unique()[:_MOST_LABELS]
         seen: dict[str, str] = {}
         for label in filter(None, labels.to_pylist()):
             if (twin := seen.setdefault(folded(label).rstrip("."), label)) != label:
@@ -114,37 +131,55 @@ class Interpreter:
                 return
 
     def _note_text(self, misfit: str) -> None:
-        self.notes.append(f"In {misfit}, so the column is read as text.")
+        self.notes.append(f"In {misfit} The column is read as text.")
 
-    def _infer(self, column: Column, numbers: NumberColumn | None) -> pd.Series | np.ndarray:
+    def _infer(self, column: Column, numbers: NumberColumn | None) -> pd.Series:
         if numbers is None:
-            words = pc.ascii_lower(without_missing(column.cells))
-            if pc.all(pc.is_in(words.drop_null(), pa.array(["true", "false"]))).as_py():
-                truths = pc.equal(words, "true").to_pandas()
-                return truths.astype("boolean" if words.null_count else "bool")
+            if _mostly(lambda cell: cell.lower() in _TRUTHS, _sample(column)):
+                words = pc.ascii_lower(without_missing(column.cells))
+                if pc.all(pc.is_in(words.drop_null(), pa.array(_TRUTHS))).as_py():
+                    truths = to_pandas(pc.equal(words, "true"))
+                    return truths.astype("boolean" if words.null_count else "bool")
             return self.dates_or_text(column)
         if misfit := self._number_misfit(numbers):
             self._note_text(misfit)
         elif numbers.holds_codes():
             self.notes.append(
-                f"Column {column.name!r} is read as text, to keep leading zeros and long codes."
+                f"Column {column.name!r} is read as text, to keep codes such as 007 or 1E1."
             )
         else:
             return self._values(numbers)
         return _as_text(column)
 
+    def _quick_numbers(self, columns: list[Column]) -> dict[str, tuple[pd.Series, str]]:
+        if self.decimal == ",":
+            return {}
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            tried = zip(columns, threads.map(plain_numbers, columns), strict=True)
+            plain = {column.name: found for column, found in tried if found}
+        if any(mark == "." for _, mark in plain.values()):
+            self._marks_shown.add(".")
+        return plain
+
     def frame(self, columns: list[Column]) -> pd.DataFrame:
         def is_number(cell: str) -> bool:  # 31.01.2024 has the look of both
             return looks_like_number(cell) and not (cell.count(".") > 1 and looks_like_date(cell))
 
+        plain = self._quick_numbers(columns)
         numeric = {
             column.name: NumberColumn(column)
             for column in columns
-            if _mostly(is_number, _sample(column))
+            if column.name not in plain and _mostly(is_number, _sample(column))
         }
         for numbers in numeric.values():
             if (mark := numbers.shown_mark()) and numbers.first_misfit(mark) is None:
                 self._marks_shown.add(mark)
-        return pd.DataFrame(
-            {column.name: self._infer(column, numeric.pop(column.name, None)) for column in columns}
-        )
+
+        def values(column: Column) -> pd.Series:
+            if column.name not in plain:
+                return self._infer(column, numeric.pop(column.name, None))
+            found, mark = plain[column.name]
+            is_settled = mark != "?" or self._marks_shown == {"."}
+            return found if is_settled else self._infer(column, NumberColumn(column))
+
+        return pd.DataFrame({column.name: values(column) for column in columns}, copy=False)

@@ -1,5 +1,6 @@
 """Tables as people save them: CSV, TSV, gzip, Parquet and xlsx."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,24 +10,35 @@ import pyarrow as pa
 
 from holdsup.core.errors import InputError
 from holdsup.io import table_grid
+from holdsup.io.labels import without_float_ending
 from holdsup.io.sources import read_bytes
 from holdsup.io.table_delimited import read_delimited
-from holdsup.io.table_grid import Column, folded, tidy
+from holdsup.io.table_grid import TEXT, Column, folded, tidy
 from holdsup.io.table_layout import check_names, find_columns
+from holdsup.io.table_numbers import looks_like_number, to_pandas, without_markers
 from holdsup.io.table_types import Interpreter
 from holdsup.io.text import decode
 from holdsup.io.wording import closest, counted, listed
+
+_CODE = re.compile(r"0\d+|\d{20,}|\d+E\d+")
 
 
 class Table:
     """A table's values, with what is needed to name a cell of its file in a message."""
 
-    def __init__(self, frame: pd.DataFrame, rows: np.ndarray, interpreter: Interpreter) -> None:
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        rows: np.ndarray,
+        interpreter: Interpreter,
+        written: Sequence[Column] = (),
+    ) -> None:
         self.path = interpreter.path
         self.frame = frame
         self.rows = rows  # for each row of `frame`, its number in the file, from 1
         self.notes = interpreter.notes  # what was dropped or assumed, for stderr
         self._interpreter = interpreter
+        self._written = {column.name: column for column in written}
 
     def column(self, name: str) -> str:
         """The file's spelling of a column's name, whatever its case, spaces, _ and -."""
@@ -52,7 +64,7 @@ class Table:
         if series.dtype.kind == "f":
             series = series.map(lambda value: f"{value:.15g}")
         texts = series.astype(str).str.strip().where(series.notna(), "")
-        return Column(name, pa.array(texts.tolist(), pa.large_string()), self.rows)
+        return Column(name, pa.chunked_array([texts.tolist()], TEXT), self.rows)
 
     def _refuse_missing(self, missing: np.ndarray, name: str) -> None:
         if missing.any():
@@ -67,7 +79,7 @@ class Table:
         if self.frame[name].dtype.kind in "biuf":
             values = self.frame[name].to_numpy(np.float64, copy=True, na_value=np.nan)
         else:
-            values = self._interpreter.numbers(self._as_text(name)).astype(np.float64)
+            values = self._interpreter.numbers(self._as_text(name))
         if np.isinf(values).any():
             index = int(np.isinf(values).argmax())
             raise InputError(
@@ -77,6 +89,43 @@ class Table:
         if not allow_missing:
             self._refuse_missing(np.isnan(values), name)
         return values
+
+    def labels(self, name: str, *, by_value: bool = False) -> np.ndarray:
+        """A column as text, with "" for a missing cell. 1.1 and 1.10 stay two labels.
+
+        A column of whole numbers loses its .0, truth values are True and False, and dates have the
+        year first. With `by_value`, a number has its shortest spelling, whatever the file has.
+        """
+        name = self.column(name)
+        values = self.frame[name]
+        as_written = name in self._written and values.dtype.kind in "iufM" and not by_value
+        if as_written:
+            written = self._written[name].cells.to_pandas().where(values.notna())
+            if values.dtype.kind == "M" and not written.dropna().str.match(r"\d{4}-").all():
+                written = values.astype(str).where(values.notna())
+            values = written
+        elif values.dtype == object:  # lists, from Parquet
+            values = values.map(str, na_action="ignore")
+        codes, distinct = pd.factorize(values)
+        texts = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in distinct]
+        if as_written and self._interpreter.expects_commas and self.frame[name].dtype.kind == "f":
+            texts = [text if "." in text else text.replace(",", ".") for text in texts]
+        whole = list(map(without_float_ending, texts))
+        if as_written and not any("." in text for text in whole):
+            texts = whole
+        return np.array([*texts, ""], object)[codes]
+
+    def share_of_numbers(self, name: str) -> float:
+        """Near 1 for numbers with typos or markers among them, which `numbers` would name."""
+        cells = self.frame[self.column(name)].dropna()
+        if cells.dtype.kind in "biufmM" or cells.empty:
+            return float(cells.dtype.kind in "biuf")
+        counts = cells.astype(str).value_counts()
+        are = np.array(
+            [looks_like_number(text) and not _CODE.fullmatch(text) for text in counts.index]
+        )
+        # One marker can fill most of a column, but is still one of many values.
+        return max(counts[are].sum() / len(cells), are.mean() if len(counts) > 10 else 0)
 
     def matrix(
         self, names: Sequence[str] | None = None, *, allow_missing: bool = False
@@ -100,7 +149,7 @@ class Table:
         return values
 
 
-def _parquet_table(content: bytes, interpreter: Interpreter) -> Table:
+def _parquet_table(content: bytes, interpreter: Interpreter, markers: list[str]) -> Table:
     from holdsup.io.table_parquet import read_parquet
 
     path = interpreter.path
@@ -109,13 +158,18 @@ def _parquet_table(content: bytes, interpreter: Interpreter) -> Table:
         raise InputError(f"{path}: has no rows of data. Export the table again.")
     check_names([name for name, _ in named], path)
     rows = np.arange(len(named[0][1])) + 1
+    texts = {
+        name: Column(name, pa.chunked_array([cells.fill_null("")]), rows, markers=markers)
+        for name, cells in named
+        if cells.type == TEXT
+    }
     frame = {
-        name: interpreter.dates_or_text(Column(name, cells.fill_null(""), rows))
-        if pa.types.is_large_string(cells.type)
-        else cells.to_pandas()
+        name: interpreter.dates_or_text(texts[name])
+        if name in texts
+        else without_markers(to_pandas(cells), markers)
         for name, cells in named
     }
-    return Table(pd.DataFrame(frame), rows, interpreter)
+    return Table(pd.DataFrame(frame), rows, interpreter, list(texts.values()))
 
 
 def read_table(
@@ -125,17 +179,20 @@ def read_table(
     decimal: str | None = None,
     day_first: bool | None = None,
     sheet: str | None = None,
+    missing: Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """Read a table, whose format is told by its content and not by its name.
 
     Without a `header`, the columns are column_1, column_2 and so on. `decimal` ("." or ",") and
     `day_first` are needed only where the file does not show them; the errors call them --decimal
-    and --day-first or --month-first.
+    and --day-first or --month-first. `missing` lists more texts that stand for a missing value.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"{path}: {decimal!r} is no decimal mark. Use --decimal . or --decimal ,")
     content = read_bytes(path, table_grid.MAX_BYTES)
     notes: list[str] = []
+    markers = [tidy(text) for text in ([missing] if isinstance(missing, str) else missing or ())]
     interpreter = Interpreter(path, decimal, day_first, notes)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(
@@ -148,10 +205,14 @@ def read_table(
     elif sheet is not None:
         raise InputError(f"{path}: is not an xlsx workbook, so it has no sheets. Drop --sheet.")
     elif content.startswith(b"PAR1") and b"\0" in content:  # a CSV may start with PAR1 too
-        return _parquet_table(content, interpreter)
+        return _parquet_table(content, interpreter, markers)
     else:
-        grid, separator = read_delimited(decode(content, path, notes), path, header, decimal)
+        text = decode(content, path, notes, encoding, "Name its encoding, as in --encoding cp1250.")
+        is_unchanged = text.isascii() and len(text) == len(content) and b"\r" not in content
+        content = content if is_unchanged else text.encode(errors="replace")
+        del text
+        grid, separator = read_delimited(content, path, header, decimal)
         interpreter.point_is_usual = separator != ";"
-    columns = find_columns(grid, header, path, notes)
-    del content, grid  # the columns are copies, and a large file should not be held thrice
-    return Table(interpreter.frame(columns), columns[0].rows, interpreter)
+    del content  # a large file should not be held thrice
+    columns = find_columns(grid, header, markers, path, notes)
+    return Table(interpreter.frame(columns), columns[0].rows, interpreter, columns)

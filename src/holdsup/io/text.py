@@ -51,9 +51,9 @@ def decode(
             f"{path}: line {line}: has a NUL byte, as binary files do. Check that it is the right "
             "file, or remove the byte."
         )
-    if "\r" in text:
-        # Python's csv module writes \r\r\n on Windows unless told otherwise.
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Twice, since Python's csv module writes \r\r\n on Windows unless told otherwise.
+    for line_end in ("\r\n", "\r\n", "\r"):
+        text = text.replace(line_end, "\n") if "\r" in text else text
     # Joined files have a mark at the start of each part.
     text = text.lstrip(BYTE_ORDER_MARK).replace(f"\n{BYTE_ORDER_MARK}", "\n")
     return text.rstrip(DOS_END_OF_FILE)

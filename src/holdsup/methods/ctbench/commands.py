@@ -13,9 +13,11 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Ignore,
     Json,
+    Missing,
     Seed,
     Sheet,
     about,
@@ -139,6 +141,8 @@ def train(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     device: Device = "auto",
     force: Force = False,
@@ -169,7 +173,7 @@ def train(
         result = train_file(
             data, output, radius, recipe, limits=limits, holdout=holdout, seed=seed, device=device,
             progress=partial(bars, "Training"), target=target, decimal=decimal, sheet=sheet,
-            day_first=day_first, ignore=ignore or (),
+            day_first=day_first, missing=missing, encoding=encoding, ignore=ignore or (),
         )  # fmt: skip
     _show(result, json)
 
@@ -194,6 +198,8 @@ def certify(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -213,7 +219,7 @@ def certify(
         result = certify_file(
             model, data, radius, effort, limits=limits, first=first, seed=seed, target=target,
             progress=partial(bars, "Certifying"), decimal=decimal, sheet=sheet,
-            day_first=day_first, ignore=ignore or (),
+            day_first=day_first, missing=missing, encoding=encoding, ignore=ignore or (),
         )  # fmt: skip
     table = to_csv(
         [_COLUMNS, *([cell_text(row[key]) for key in _COLUMNS] for row in result["results"])]

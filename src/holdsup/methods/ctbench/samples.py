@@ -110,9 +110,11 @@ def _from_table(
     columns = [table.column(name) for name in columns] or [n for n in names if n != target]
     if not columns:
         raise InputError(f"{path}: has only the labels. Add a column for each feature.")
-    labels = table.frame[target]
-    if (missing := (labels.isna() | (labels == "")).to_numpy()).any():
+    labels = table.labels(target)
+    if (missing := labels == "").any():
         raise InputError(f"{table.place(int(missing.argmax()), target)}: has no label. Fill it in.")
+    if table.frame[target].dtype.kind == "b":  # as in an array, they are the classes 0 and 1
+        labels = labels == "True"
     try:
         x = table.matrix(columns)
     except InputError as error:
@@ -120,7 +122,7 @@ def _from_table(
             raise
         raise InputError(f"{error} To leave the column out, add --ignore.") from error
     notes = [f"{path}: {note}" for note in (*table.notes, *notes)]
-    return Samples(x, _label_names(labels.to_numpy()), table.rows.tolist(), notes, columns, target)
+    return Samples(x, _label_names(labels), table.rows.tolist(), notes, columns, target)
 
 
 def read_samples(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from holdsup.core.console import about
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
 from holdsup.core.seeds import stream
+from holdsup.io.labels import respelled
 from holdsup.io.settings import Settings
 from holdsup.io.wording import listed
 from holdsup.methods.ctbench.card import Card, card_of
@@ -153,6 +155,7 @@ def certify_file(
         target, reading["columns"] = target or card.target, card.columns
     samples = read_samples(data, "test", target, **reading)
     classes = card.classes if card else _foreign_classes(samples, network.outputs)
+    samples = replace(samples, labels=respelled(samples.labels, classes))
     if unknown := sorted(set(samples.labels) - set(classes)):
         raise InputError(
             f"{data}: the labels {listed(unknown, 8)} are not among the model's: {listed(classes)}."

@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import DayFirst, Decimal, Force, Json, Seed, Sheet, progress_bars, show
+from holdsup.core.console import (
+    DayFirst,
+    Decimal,
+    Encoding,
+    Force,
+    Json,
+    Missing,
+    Seed,
+    Sheet,
+    progress_bars,
+    show,
+)
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.methods.distributed_estimation.tasks import LayerName, Model, ProtocolName
@@ -76,6 +87,8 @@ def plan(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -97,7 +110,7 @@ def plan(
 
     fleet, data, notes = None, None, list[str]()
     if roster:
-        layout = tables.Layout(terminal, x, y, decimal, day_first, sheet)
+        layout = tables.Layout(terminal, x, y, decimal, day_first, sheet, missing, encoding)
         fleet, data, notes = workflows.read_roster(roster, layout, model)
     elif terminals is not None and samples is not None:
         fleet = Roster.equal(terminals, samples)
@@ -131,6 +144,8 @@ def encode(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -141,7 +156,7 @@ def encode(
     from holdsup.methods.distributed_estimation.workflows import encode_file
 
     check_output(output, force=force, inputs=[plan, table])
-    layout = Layout(terminal, x, y, decimal, day_first, sheet)
+    layout = Layout(terminal, x, y, decimal, day_first, sheet, missing, encoding)
     show(encode_file(plan, table, output, layout, name, seed), json)
 
 
@@ -217,6 +232,8 @@ def simulate(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -228,7 +245,10 @@ def simulate(
     from holdsup.methods.distributed_estimation import tables, workflows
 
     output = figure_path(output, "error-by-bits", force=force, inputs=[table])
-    budgets, layout = _budgets(bits), tables.Layout(terminal, x, y, decimal, day_first, sheet)
+    budgets, layout = (
+        _budgets(bits),
+        tables.Layout(terminal, x, y, decimal, day_first, sheet, missing, encoding),
+    )
     data = tables.samples_of(layout.read(table), layout, model, deal=terminals, seed=seed)
     settings = {
         "model": model, "x_range": x_range, "y_range": y_range, "smoothness": smoothness,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from holdsup.core.errors import InputError
+from holdsup.io.labels import respelled
 from holdsup.io.wording import shown
 from holdsup.methods.distributed_estimation.curves import Curve
 from holdsup.methods.distributed_estimation.outer import Layer, fill_gaps, make_layer
@@ -126,6 +127,7 @@ class Plan:
         """Terminals' numbers. Without a roster, their names are 0 to m - 1, or 1 to m."""
         labels = [str(name) for name in names]
         if self.names:
+            labels = respelled(labels, self.names)
             known = {name: number for number, name in enumerate(self.names)}
             if strangers := [label for label in labels if label not in known]:
                 raise InputError(

@@ -1,5 +1,6 @@
 """Users' tables: a row for each sample, with its terminal, x and perhaps y."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +26,18 @@ class Layout:
     decimal: str | None = None
     day_first: bool | None = None
     sheet: str | None = None
+    missing: Sequence[str] | None = None
+    encoding: str | None = None
 
     def read(self, path: Path) -> Table:
-        return read_table(path, decimal=self.decimal, day_first=self.day_first, sheet=self.sheet)
+        return read_table(
+            path,
+            decimal=self.decimal,
+            day_first=self.day_first,
+            sheet=self.sheet,
+            missing=self.missing,
+            encoding=self.encoding,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +71,9 @@ class Samples:
 
 def _names(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
     """Each row's terminal as a position in a list of names, or -1 where it has none."""
-    cells = table.frame[table.column(column)]
-    codes, values = pd.factorize(cells.mask(cells == "") if cells.dtype.kind == "O" else cells)
-    # A column of whole numbers is read as floats if it has a gap.
-    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values.tolist()]
-    return codes, names
+    labels = pd.Series(table.labels(column))
+    codes, names = pd.factorize(labels.mask(labels == ""))
+    return codes, names.tolist()
 
 
 def _responses(table: Table, column: str, model: Model) -> np.ndarray:

@@ -12,8 +12,10 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Json,
+    Missing,
     Seed,
     Sheet,
     about,
@@ -200,6 +202,8 @@ def align(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     device: Device = "auto",
     force: Force = False,
@@ -220,7 +224,14 @@ def align(
     from holdsup.methods.eba.generator import Generator
     from holdsup.methods.eba.workflows import align_generator
 
-    table = read_table(energies, decimal=decimal, day_first=day_first, sheet=sheet)
+    table = read_table(
+        energies,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
+    )
     labels = energies_of(table, len(ensemble), stride, column, units)
     warnings = _notes(file, *ensemble.notes)
     warnings += _notes(energies, *table.notes, *check_enough(table, labels))

@@ -12,8 +12,10 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Json,
+    Missing,
     Seed,
     Sheet,
     progress_bars,
@@ -69,6 +71,8 @@ def solve(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     seed: Seed = 0,
     force: Force = False,
@@ -84,7 +88,8 @@ def solve(
         "refinements": refinements,
     }  # fmt: skip
     options = read_options(settings, flags, steps)
-    source = Source(game, column_payoffs, decimal, day_first, sheet)
+    reading = {"decimal": decimal, "day_first": day_first, "sheet": sheet}
+    source = Source(game, column_payoffs, reading | {"missing": missing, "encoding": encoding})
     with progress_bars() as progress:
         result = solve_to_folder(
             source, options, output=output, settings=settings, seed=seed, device=device,
@@ -102,6 +107,8 @@ def evaluate(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     seed: Seed = 0,
     json: Json = False,
@@ -113,7 +120,8 @@ def evaluate(
     from holdsup.methods.ex2psro.storage import load_solution
     from holdsup.methods.ex2psro.workflows import Source
 
-    source = Source(game, column_payoffs, decimal, day_first, sheet)
+    reading = {"decimal": decimal, "day_first": day_first, "sheet": sheet}
+    source = Source(game, column_payoffs, reading | {"missing": missing, "encoding": encoding})
     loaded = source.game()
     solution = load_solution(run, loaded)
     assessment = psro.evaluate(loaded, solution, seed=seed, steps=steps, device=device)

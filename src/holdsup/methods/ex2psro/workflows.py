@@ -31,9 +31,7 @@ class Source:
 
     spec: str
     column_payoffs: Path | None
-    decimal: str | None
-    day_first: bool | None
-    sheet: str | None
+    reading: dict[str, Any]  # for `read_table`
     notes: list[str] = field(default_factory=list)
 
     def files(self) -> list[Path]:
@@ -45,8 +43,7 @@ class Source:
             if self.column_payoffs:
                 raise InputError(f"{self.spec}: is no file of payoffs. Drop --column-payoffs.")
             return load_game(self.spec)
-        flags = self.decimal, self.day_first, self.sheet
-        tables = [read_payoffs(path, self.notes, *flags) for path in self.files()]
+        tables = [read_payoffs(path, self.notes, **self.reading) for path in self.files()]
         try:
             return MatrixGame(*tables)
         except InputError as error:  # a row that the reader dropped may be the cause

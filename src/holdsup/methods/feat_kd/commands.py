@@ -11,9 +11,11 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Ignore,
     Json,
+    Missing,
     Seed,
     Sheet,
     about,
@@ -67,6 +69,8 @@ def fit(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     seed: Seed = 0,
     force: Force = False,
@@ -89,7 +93,9 @@ def fit(
         from holdsup.training.devices import choose_device
 
         choose_device(device)  # its fault is the flag's, not the table's
-    source = read_table(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    source = read_table(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     x, y, notes = read_examples(source, target, ignore or (), categorical or ())
     estimator = FeatKDRegressor(
         method, units=units, steps=steps, updates=updates, device=device, random_state=seed % 2**32
@@ -113,6 +119,8 @@ def predict(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -125,7 +133,9 @@ def predict(
     if output:
         check_output(output, force=force, inputs=[model_file, table])
     model = load_model(model_file)
-    source = read_table(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    source = read_table(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     frame, notes = read_new_rows(source, model)
     with about(table):
         columns = [[v if isfinite(v) else None for v in c] for c in model.predict(frame).T.tolist()]

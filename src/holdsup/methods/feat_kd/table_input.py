@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 
 from holdsup.core.errors import InputError
+from holdsup.io.labels import respelled
 from holdsup.io.tables import Table
 from holdsup.io.wording import counted
-from holdsup.methods.feat_kd.inputs import as_text
 from holdsup.methods.feat_kd.model import FormulaModel
+
+
+def _levels(table: Table, name: str, known: Sequence[str] = ()) -> pd.Series:
+    return pd.Series(respelled(table.labels(name), known), dtype=str)
 
 
 def _training_column(table: Table, name: str) -> np.ndarray | pd.Series:
@@ -19,16 +23,14 @@ def _training_column(table: Table, name: str) -> np.ndarray | pd.Series:
     if column.dtype.kind in "biuf":
         return table.numbers(name, allow_missing=True)
     # Numbers with a typo among them must not pass for thousands of categories.
-    texts = as_text(column)
-    distinct = pd.Series(texts.unique())
-    if len(distinct) > 10 and distinct.str.fullmatch(r"[-+\d.,eE ]*").mean() > 0.8:
+    if column.nunique() > 10 and table.share_of_numbers(name) > 0.8:
         try:
             table.numbers(name, allow_missing=True)
         except InputError as error:
             raise InputError(
                 f"{error} If it holds categories, add --categorical {name!r}."
             ) from error
-    return texts
+    return _levels(table, name)
 
 
 def read_examples(
@@ -40,7 +42,7 @@ def read_examples(
     )
     y = pd.DataFrame({name: table.numbers(name, allow_missing=True) for name in wanted})
     x = pd.DataFrame({
-        name: as_text(table.frame[name]) if name in texts else _training_column(table, name)
+        name: _levels(table, name) if name in texts else _training_column(table, name)
         for name in table.frame.columns
         if name not in wanted + ignored
     })  # fmt: skip
@@ -65,6 +67,8 @@ def read_new_rows(table: Table, model: FormulaModel) -> tuple[pd.DataFrame, list
             if missing := int(frame[item.column].isna().sum()):
                 cells = counted(missing, "cell")
                 notes.append(f"column {item.column!r}: the training median fills {cells}.")
+        elif item.kind == "level":
+            frame[item.column] = _levels(table, item.column, model.levels.get(item.column, ()))
         else:
             frame[item.column] = table.frame[table.column(item.column)]
     return frame, notes

@@ -11,8 +11,10 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Json,
+    Missing,
     Mixed,
     Seed,
     Sheet,
@@ -205,6 +207,8 @@ def finetune(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     seed: Seed = 0,
     force: Force = False,
@@ -220,7 +224,9 @@ def finetune(
     from holdsup.io.tables import read_table
     from holdsup.methods.frugal.labelled import read_labelled
 
-    source = read_table(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    source = read_table(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     data = read_labelled(source, [text, pair] if pair else [text], label, regression, source.notes)
 
     from holdsup.methods.frugal import workflows

@@ -26,13 +26,6 @@ class Labelled:
         return Labelled(columns, self.targets[rows], self.classes)
 
 
-def _cells(table: Table, name: str) -> list[str]:
-    series = table.frame[table.column(name)]
-    if series.dtype.kind == "f":
-        series = series.map("{:.15g}".format, na_action="ignore")
-    return series.astype(str).where(series.notna(), "").str.strip().tolist()
-
-
 def _plain(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
@@ -65,7 +58,7 @@ def read_labelled(
 ) -> Labelled:
     if table.column(label) in map(table.column, texts):
         raise InputError(f"{table.path}: {label!r} is both text and label. Name two columns.")
-    columns, labels = [_cells(table, name) for name in texts], _cells(table, label)
+    columns, labels = [table.labels(name).tolist() for name in texts], table.labels(label).tolist()
     values = table.numbers(label, allow_missing=True) if regression else np.zeros(len(labels))
     if (huge := np.abs(values) > _LARGEST_LABEL).any():
         raise InputError(

@@ -163,7 +163,7 @@ class Frugal(torch.optim.Optimizer):
             raise InputError(
                 "this state is another optimizer's. Load it with that one, or start a new Frugal."
             )
-        found = state_dict["param_groups"][0]["frugal_format"]
+        found = state_dict["param_groups"][-1]["frugal_format"]  # each group states the same
         state_dict = FORMAT.upgrade(state_dict, found, "this state")
         saved_groups = [g | {"frugal_format": FORMAT.number} for g in state_dict["param_groups"]]
         super().load_state_dict(state_dict | {"param_groups": saved_groups})

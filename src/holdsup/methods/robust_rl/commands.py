@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import DayFirst, Decimal, Force, Json, Sheet, show
+from holdsup.core.console import DayFirst, Decimal, Encoding, Force, Json, Missing, Sheet, show
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output, write_text
 from holdsup.plots.files import figure_path, save_figure
@@ -88,6 +88,8 @@ def solve(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -108,7 +110,13 @@ def solve(
 
     within = Uncertainty(kind, radius)
     model = read_model(
-        source, dead_ends=dead_ends, decimal=decimal, day_first=day_first, sheet=sheet
+        source,
+        dead_ends=dead_ends,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
     )
     found = reduction.solve(model, within, eps, bias_span=bias_span, max_sweeps=max_sweeps)
     if output:
@@ -147,6 +155,8 @@ def evaluate(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     policy_sheet: Annotated[
         str | None, Option(metavar="NAME", help="As --sheet, for POLICY.")
     ] = None,
@@ -161,10 +171,22 @@ def evaluate(
 
     within = Uncertainty(kind, radius)
     model = read_model(
-        source, dead_ends=dead_ends, decimal=decimal, day_first=day_first, sheet=sheet
+        source,
+        dead_ends=dead_ends,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
     )
     policy = load_policy(
-        model, policy_file, decimal=decimal, day_first=day_first, sheet=policy_sheet
+        model,
+        policy_file,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=policy_sheet,
     )
     robust = certificate.evaluate(model, policy, within, max_sweeps=max_sweeps)
     nominal = certificate.evaluate(model, policy, max_sweeps=max_sweeps)
@@ -202,6 +224,8 @@ def sweep(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -214,7 +238,13 @@ def sweep(
     from holdsup.methods.robust_rl.model_files import read_model
 
     model = read_model(
-        source, dead_ends=dead_ends, decimal=decimal, day_first=day_first, sheet=sheet
+        source,
+        dead_ends=dead_ends,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
     )
     rows = price.sweep(model, kind, chosen, eps, max_sweeps=max_sweeps)
     notes = [f"radius {row['radius']:g}: {note}" for row in rows for note in row.pop("warnings")]

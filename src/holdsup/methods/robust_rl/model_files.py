@@ -1,6 +1,7 @@
 """Finds out what kind of model a name stands for."""
 
 from pathlib import Path
+from typing import Any
 
 from holdsup.io.arrays import array_kind
 from holdsup.methods.robust_rl.archives import read_archive
@@ -13,15 +14,11 @@ def _is_archive(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() in (".npz", ".npy") or bool(array_kind(path)))
 
 
-def read_model(
-    source: str | Path,
-    *,
-    dead_ends: str | None = None,
-    decimal: str | None = None,
-    day_first: bool | None = None,
-    sheet: str | None = None,
-) -> Model:
-    """From an .npz archive, a table of transitions or a Gymnasium id. A file takes precedence."""
+def read_model(source: str | Path, *, dead_ends: str | None = None, **reading: Any) -> Model:
+    """From an .npz archive, a table of transitions or a Gymnasium id. A file takes precedence.
+
+    `reading` goes to `read_table`.
+    """
     path = Path(source)
     if isinstance(source, str) and ENVIRONMENT_ID.fullmatch(source) and not path.exists():
         return from_gymnasium(source)
@@ -30,6 +27,4 @@ def read_model(
     from holdsup.io.tables import read_table
     from holdsup.methods.robust_rl.transitions import from_table
 
-    return from_table(
-        read_table(path, decimal=decimal, day_first=day_first, sheet=sheet), dead_ends
-    )
+    return from_table(read_table(path, **reading), dead_ends)

@@ -1,6 +1,7 @@
 """Policies in files: versioned JSON, or a plain table of state and action."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from holdsup.core.errors import InputError
 from holdsup.core.files import write_json, write_text
 from holdsup.io.formats import Format
 from holdsup.io.jsonl import read_json
+from holdsup.io.labels import respelled
 from holdsup.io.wording import listed
 from holdsup.methods.robust_rl.model import Model
 from holdsup.plots.tables import to_csv
@@ -26,16 +28,15 @@ def save_policy(model: Model, policy: np.ndarray, path: Path | str) -> None:
         write_json(path, {"format": FORMAT.number, "policy": named})
 
 
-def _table_choices(
-    path: Path, decimal: str | None, day_first: bool | None, sheet: str | None
-) -> list[tuple[str, str]]:
+def _table_choices(path: Path, reading: dict[str, Any]) -> list[tuple[str, str]]:
     from holdsup.io.tables import read_table
     from holdsup.methods.robust_rl.transitions import labels
 
+    unmarked: dict[str, Any] = reading | {"decimal": None}
     try:  # what `save_policy` wrote has points, whatever the model's table has
-        table = read_table(path, day_first=day_first, sheet=sheet)
+        table = read_table(path, **unmarked)
     except InputError:
-        table = read_table(path, decimal=decimal, day_first=day_first, sheet=sheet)
+        table = read_table(path, **reading)
     warn(note.replace("--sheet", "--policy-sheet") for note in table.notes)
     return list(zip(labels(table, "state"), labels(table, "action"), strict=True))
 
@@ -50,24 +51,19 @@ def _json_choices(path: Path) -> list[tuple[str, str]]:
     return [(str(state), str(action)) for state, action in choices]
 
 
-def load_policy(
-    model: Model,
-    path: Path | str,
-    *,
-    decimal: str | None = None,
-    day_first: bool | None = None,
-    sheet: str | None = None,
-) -> np.ndarray:
+def load_policy(model: Model, path: Path | str, **reading: Any) -> np.ndarray:
     """Action numbers for `model`, matched by label. States that it lacks are passed over."""
     path = Path(path)
     is_json = path.suffix.lower() == ".json"
-    choices = _json_choices(path) if is_json else _table_choices(path, decimal, day_first, sheet)
+    choices = _json_choices(path) if is_json else _table_choices(path, reading)
     chosen: dict[str, str] = {}
     for state, action in choices:
         if chosen.setdefault(state, action) != action:
             raise InputError(f"{path}: gives the state {state!r} two actions. Keep one.")
     states = [model.state_name(state) for state in range(model.state_count)]
     numbers = {model.action_name(action): action for action in range(model.action_count)}
+    named = respelled(chosen, states), respelled(chosen.values(), numbers)
+    chosen = dict(zip(*named, strict=True))
     if missing := [state for state in states if state not in chosen]:
         raise InputError(f"{path}: has no action for the states {listed(missing, 5)}. Add them.")
     if unknown := sorted({chosen[state] for state in states} - numbers.keys()):

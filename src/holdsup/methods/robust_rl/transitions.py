@@ -9,6 +9,7 @@ from scipy import sparse
 
 from holdsup.core.console import about
 from holdsup.core.errors import InputError
+from holdsup.io.labels import respelled
 from holdsup.io.table_grid import folded
 from holdsup.io.tables import Table
 from holdsup.io.wording import counted, listed
@@ -20,14 +21,14 @@ _FEW_DEAD_ENDS = 0.01  # of the rows
 
 
 def labels(table: Table, name: str) -> np.ndarray:
-    """A column as text, with 1.0 as "1". The quote that keeps a cell from being a formula goes."""
-    codes, cells = pd.factorize(table.frame[table.column(name)])
-    if (codes < 0).any():
+    """A column as text. The quote that keeps a cell from being a formula goes."""
+    cells = table.labels(name)
+    if (missing := cells == "").any():
         raise InputError(
-            f"{table.place(int(codes.argmin()), name)}: the label is missing. Fill it in or remove "
-            "the row."
+            f"{table.place(int(missing.argmax()), name)}: the label is missing. Fill it in or "
+            "remove the row."
         )
-    texts = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
+    codes, texts = pd.factorize(cells)
     guarded = ("'=", "'+", "'-", "'@")
     bare = [text[1:] if text.startswith(guarded) else text for text in texts]
     return np.array(bare, object)[codes]
@@ -39,6 +40,7 @@ def _optional(table: Table, name: str) -> str | None:
 
 def _read_rows(table: Table) -> pd.DataFrame:
     rows = pd.DataFrame({name: labels(table, name) for name in ("state", "action", "next_state")})
+    rows["next_state"] = respelled(rows.next_state, rows.state.unique())
     used = [table.column(name) for name in rows.columns]
     cost = None if _optional(table, "reward") else _optional(table, "cost")
     used.append(cost or table.column("reward"))

@@ -11,8 +11,10 @@ from typer import Argument, Option
 from holdsup.core.console import (
     DayFirst,
     Decimal,
+    Encoding,
     Force,
     Json,
+    Missing,
     Seed,
     Sheet,
     print_json,
@@ -46,6 +48,8 @@ def energy(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     json: Json = False,
 ) -> None:
     """The best forest of a transition graph, and each node's energy: log(time) * step."""
@@ -54,7 +58,15 @@ def energy(
     from holdsup.methods.sgd_time.forest import best_forest
     from holdsup.methods.sgd_time.inputs import read_costs
 
-    table = read_table(costs, header=False, decimal=decimal, day_first=day_first, sheet=sheet)
+    table = read_table(
+        costs,
+        header=False,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
+    )
     matrix, notes = read_costs(table, target)
     found, forest = energies(matrix, target), best_forest(matrix, target)
     if forest is None:
@@ -183,6 +195,8 @@ def analyze(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -205,7 +219,14 @@ def analyze(
     names, ranges = inputs.parse_box(box)
     columns, notes = None, list[str]()
     if data:
-        table = read_table(data, decimal=decimal, day_first=day_first, sheet=sheet)
+        table = read_table(
+            data,
+            decimal=decimal,
+            day_first=day_first,
+            missing=missing,
+            encoding=encoding,
+            sheet=sheet,
+        )
         columns, notes = inputs.read_columns(table, names_in(loss), names)
     function = ExpressionLoss(loss, columns, names)
     origin = None if start is None else inputs.parse_start(start, function.names)

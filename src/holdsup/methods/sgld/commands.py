@@ -12,9 +12,11 @@ from holdsup.core.console import (
     DayFirst,
     Decimal,
     Device,
+    Encoding,
     Force,
     Ignore,
     Json,
+    Missing,
     Sheet,
     print_json,
     progress_bars,
@@ -212,6 +214,8 @@ def train(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     force: Force = False,
     json: Json = False,
@@ -232,7 +236,7 @@ def train(
     inputs = [path for path in (table, public, test) if path]
     check_output(output, force=force, inputs=inputs, folder_marker=MANIFEST)
 
-    read = partial(_read, decimal=decimal, day_first=day_first)
+    read = partial(_read, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding)
     tables = Tables(read(table, sheet=sheet), *(read(p) if p else None for p in (public, test)))
     settings = Training(
         1.0 if target_epsilon is None else target_epsilon, delta, noise_multiplier, bound, steps,
@@ -266,6 +270,8 @@ def predict(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     device: Device = "auto",
     force: Force = False,
     json: Json = False,
@@ -280,7 +286,9 @@ def predict(
         if output.suffix.lower() != ".csv":
             raise InputError(f"{output}: predictions are written as CSV. End the name in .csv.")
         check_output(output, force=force, inputs=[table, *model.iterdir()])
-    rows = _read(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    rows = _read(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     frame = loaded.predict(rows)
     result = {"rows": len(frame), "score": loaded.score(rows) if score else None}
     warn(loaded.encoding.gaps(rows))

@@ -13,6 +13,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from holdsup.core.errors import InputError
+from holdsup.io.labels import respelled, without_float_ending
 from holdsup.io.settings import Settings
 from holdsup.io.tables import Table
 from holdsup.io.wording import counted, listed, shown
@@ -36,6 +37,7 @@ class Encoding(Settings):
     numbers: tuple[str, ...]
     texts: tuple[str, ...]
     scales: dict[str, Scale]  # by column, with a regression's target
+    labels_by_value: bool = False  # whether 0.50 and 0.5 were one label in training
 
     @model_validator(mode="after")
     def _classes_differ(self) -> Self:
@@ -61,7 +63,9 @@ class Encoding(Settings):
             block = self._standard(name, values) if name in self.scales else _waves(values)
             blocks.append(np.nan_to_num(block))
         for name in self.texts:
-            hashes = [zlib.crc32(text.casefold().encode()) for text in _labels(table, name)]
+            labels = table.labels(name, by_value=self.labels_by_value)
+            texts = labels if self.labels_by_value else map(without_float_ending, labels)
+            hashes = [zlib.crc32(text.casefold().encode()) for text in texts]
             blocks.append(np.eye(BUCKETS)[np.array(hashes) % BUCKETS])
         rows = np.column_stack(blocks)
         rows /= np.sqrt(len(blocks))
@@ -83,7 +87,7 @@ class Encoding(Settings):
     def targets(self, table: Table) -> np.ndarray:
         if not self.classes:
             return self._standard(self.target, table.numbers(self.target))
-        labels = _labels(table, self.target)
+        labels = respelled(table.labels(self.target, by_value=self.labels_by_value), self.classes)
         codes = pd.Index(self.classes).get_indexer(pd.Index(labels))
         if (codes < 0).any():
             index = int(codes.argmin())
@@ -106,22 +110,9 @@ def _waves(values: np.ndarray) -> np.ndarray:
     return np.column_stack([np.tanh(values), *waves]) / np.sqrt(3)
 
 
-def _labels(table: Table, name: str) -> list[str]:
-    """Cells as text, with 1 and 1.0 alike and "" for a missing one."""
-    return [
-        "" if pd.isna(cell) else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-        for cell in table.frame[table.column(name)].astype(object)
-    ]
-
-
 def _is_numeric(table: Table, name: str) -> bool:
     """Also if most cells are: then `Table.numbers` names the one that was mistyped."""
-    if table.frame[name].dtype.kind in "biuf":
-        return True
-    cells = pd.Series([text for text in _labels(table, name) if text], dtype=str)
-    return bool(
-        cells.str.fullmatch(r"[-+]?(0|[1-9][\d ,.]*)([.,]\d+)?([eE][-+]?\d+)?").mean() > 0.8
-    )
+    return table.share_of_numbers(name) > 0.8
 
 
 def _classes(table: Table, target: str, task: str, notes: list[str]) -> tuple[str, ...]:
@@ -131,7 +122,7 @@ def _classes(table: Table, target: str, task: str, notes: list[str]) -> tuple[st
         values = np.unique(table.numbers(target))
         if len(values) > _MOST_NUMBERED_CLASSES or (len(values) > 2 and (values % 1).any()):
             return ()
-    counts = pd.Series([label for label in _labels(table, target) if label]).value_counts()
+    counts = pd.Series([label for label in table.labels(target) if label]).value_counts()
     if not 2 <= len(counts) <= MOST_CLASSES:
         raise InputError(
             f"{table.path}: column {target!r} has {counted(len(counts), 'distinct value')}. "

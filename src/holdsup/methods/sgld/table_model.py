@@ -30,7 +30,14 @@ from holdsup.methods.sgld.training import MOST_HIDDEN, Training, fit, make_netwo
 from holdsup.training.devices import choose_device
 from holdsup.training.weights import load_weights, save_weights
 
-FORMAT = Format()
+
+def _labels_were_values(stored: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(stored.get("encoding"), dict):
+        stored["encoding"]["labels_by_value"] = True
+    return stored
+
+
+FORMAT = Format(_labels_were_values)
 MANIFEST, _WEIGHTS = "sgld.json", "weights.safetensors"
 _MOST_WEIGHTS, _LARGEST_WEIGHT = 10**8, 1e100
 _SCALE_SHARE = 0.25  # of the budget, in KL, for finding the scale of a regression's target

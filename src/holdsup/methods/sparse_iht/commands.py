@@ -9,9 +9,11 @@ from typer import Argument, Option
 from holdsup.core.console import (
     DayFirst,
     Decimal,
+    Encoding,
     Force,
     Ignore,
     Json,
+    Missing,
     Seed,
     Sheet,
     about,
@@ -68,6 +70,8 @@ def fit(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -84,12 +88,21 @@ def fit(
     from holdsup.methods.sparse_iht.table_input import Grouping, read_examples, read_grouping
     from holdsup.methods.sparse_iht.table_models import fit_table
 
-    source = read_table(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    source = read_table(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     examples = read_examples(source, target, ignore or (), task, drop_missing)
     grouping = Grouping({}, [], [])
     if groups:
         grouping = read_grouping(
-            groups, examples.columns, cap, complete=False, decimal=decimal, day_first=day_first
+            groups,
+            examples.columns,
+            cap,
+            complete=False,
+            decimal=decimal,
+            day_first=day_first,
+            missing=missing,
+            encoding=encoding,
         )
     elif cap is not None:
         grouping = Grouping({"--cap": list(range(len(examples.columns)))}, [cap], [])
@@ -117,6 +130,8 @@ def predict(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -128,7 +143,9 @@ def predict(
     if output:
         check_output(output, force=force, inputs=[model_file, table])
     model = load_model(model_file)
-    source = read_table(table, decimal=decimal, day_first=day_first, sheet=sheet)
+    source = read_table(
+        table, decimal=decimal, day_first=day_first, missing=missing, encoding=encoding, sheet=sheet
+    )
     data = source.matrix(model.columns)
     with about(table):
         result = {"rows": source.rows.tolist(), "predictions": model.predict(data).tolist()}
@@ -179,6 +196,8 @@ def track(
     decimal: Decimal = None,
     day_first: DayFirst = None,
     sheet: Sheet = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -196,12 +215,26 @@ def track(
     from holdsup.methods.sparse_iht.tracking import track_index
     from holdsup.methods.sparse_iht.tracking_report import describe, draw
 
-    table = read_table(prices, decimal=decimal, day_first=day_first, sheet=sheet)
+    table = read_table(
+        prices,
+        decimal=decimal,
+        day_first=day_first,
+        missing=missing,
+        encoding=encoding,
+        sheet=sheet,
+    )
     returns = read_returns(table, index, ignore=ignore or (), are_returns=are_returns)
     grouping = Grouping({}, [], [])
     if sectors:
         grouping = read_grouping(
-            sectors, returns.assets, cap, complete=True, decimal=decimal, day_first=day_first
+            sectors,
+            returns.assets,
+            cap,
+            complete=True,
+            decimal=decimal,
+            day_first=day_first,
+            missing=missing,
+            encoding=encoding,
         )
     tracker = track_index(
         returns.values, returns.index, k, sectors=list(grouping.members.values()),

@@ -13,6 +13,7 @@ from holdsup.methods.sparse_iht.table_input import numeric_columns
 
 _MOST_MISSING = 0.1  # of the dates; an asset with more gaps is left out, to keep those dates
 _LARGEST = 1e50  # so that a ratio of two prices can still be squared
+_FIELDS = ("Adj Close ", "Close ", "Open ", "High ", "Low ", "Volume ")
 _DATE_NAMES = ("date", "dates", "datum", "fecha", "timestamp", "datetime", "day", "time")
 
 
@@ -71,9 +72,22 @@ def _require_plausible(
         raise InputError(f"{table.path}: most returns exceed 50%. For prices, drop --returns.")
 
 
+def _keep_closing_prices(table: Table) -> None:
+    """yfinance saves Close, High, Low, Open and Volume for each ticker."""
+    names = list(table.frame.columns)
+    field = next((f for f in ("Adj Close ", "Close ") if any(n.startswith(f) for n in names)), "")
+    if field and any(name.startswith(("Open ", "High ", "Volume ")) for name in names):
+        others = [name for name in names if name.startswith(_FIELDS) and not name.startswith(field)]
+        table.frame = table.frame.drop(columns=others).rename(
+            columns=lambda n: n.removeprefix(field)
+        )
+        table.notes.append(f"{table.path}: of each ticker's columns, {field.strip()} is used.")
+
+
 def read_returns(
     table: Table, index: str, *, ignore: Sequence[str] = (), are_returns: bool = False
 ) -> Returns:
+    _keep_closing_prices(table)
     index, date = table.column(index), _date_column(table)
     assets = numeric_columns(table, [index, date or "", *map(table.column, ignore)])
     values = table.matrix([*assets, index], allow_missing=True)

@@ -3,9 +3,9 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from holdsup.core.errors import InputError
 from holdsup.io.table_grid import folded
@@ -20,7 +20,8 @@ def holds_numbers(table: Table, name: str) -> bool:
     cells = table.frame[name].dropna()
     if cells.dtype.kind in "biufmM" or cells.empty:
         return cells.dtype.kind in "biuf" and not cells.empty
-    return bool(cells.astype(str).str.fullmatch(_NUMBER_LIKE).mean() >= 0.5)
+    number_like = cells.astype(str).str.fullmatch(_NUMBER_LIKE).mean()
+    return bool(number_like >= 0.5) or table.share_of_numbers(name) > 0.8
 
 
 def numeric_columns(table: Table, without: Sequence[str]) -> list[str]:
@@ -33,12 +34,6 @@ def numeric_columns(table: Table, without: Sequence[str]) -> list[str]:
     return [name for name in others if numeric[name]]
 
 
-def texts(cells: pd.Series) -> np.ndarray:
-    """Cells as labels, with 1.0 as "1" and "" for a missing one."""
-    labels = cells.map(lambda cell: f"{cell:.15g}" if isinstance(cell, float) else str(cell))
-    return labels.where(cells.notna(), "").to_numpy(str)
-
-
 @dataclass(frozen=True)
 class Examples:
     columns: list[str]
@@ -48,7 +43,7 @@ class Examples:
 
 
 def _class_labels(table: Table, name: str) -> np.ndarray:
-    labels = texts(table.frame[name])
+    labels = table.labels(name).astype(str)
     distinct = sorted(set(labels) - {""})
     if len(distinct) < 2 or len(distinct) > max(len(labels) // 2, 2):
         raise InputError(
@@ -104,7 +99,7 @@ def _named(table: Table, *names: str) -> str | None:
 
 
 def _member_column(table: Table, known: Container[str]) -> str:
-    hits = {n: sum(folded(t) in known for t in texts(table.frame[n])) for n in table.frame.columns}
+    hits = {n: sum(folded(t) in known for t in table.labels(n)) for n in table.frame.columns}
     hits = {name: count + (folded(name) in known) for name, count in hits.items()}
     if not any(hits.values()):
         raise InputError(f"{table.path}: names none of the data's columns. List them, one a row.")
@@ -129,15 +124,14 @@ def read_grouping(
     cap: float | None,
     *,
     complete: bool,
-    decimal: str | None = None,
-    day_first: bool | None = None,
+    **reading: Any,
 ) -> Grouping:
     """A row for each column: its name, its group, and optionally the group's own `cap`."""
     positions = {folded(name): position for position, name in enumerate(columns)}
     exact = {name: position for position, name in enumerate(columns)}
-    table = read_table(path, decimal=decimal, day_first=day_first)
+    table = read_table(path, **reading)
     if folded(_member_column(table, positions)) in positions:  # a member, so no header
-        table = read_table(path, decimal=decimal, day_first=day_first, header=False)
+        table = read_table(path, header=False, **reading)
     member_column = _member_column(table, positions)
     group_column, cap_column = _group_and_cap_columns(table, member_column)
     stated = np.full(len(table.frame), np.nan)
@@ -147,8 +141,8 @@ def read_grouping(
     group_of: dict[int, str] = {}
     caps: dict[str, float] = {}
     unknown = []
-    pairs = zip(texts(table.frame[member_column]), texts(table.frame[group_column]), strict=True)
-    for row, (name, label) in enumerate((str(name), str(label)) for name, label in pairs):
+    pairs = zip(table.labels(member_column), table.labels(group_column), strict=True)
+    for row, (name, label) in enumerate(pairs):
         group = spelling.setdefault(folded(label), label)
         own = float(stated[row])
         if label and not np.isnan(own) and (own <= 0 or caps.setdefault(group, own) != own):

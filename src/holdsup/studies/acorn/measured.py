@@ -44,9 +44,7 @@ def read_response(path: Path) -> Room:
 def _read_labels(path: Path) -> list[dict[str, float | str]]:
     """Rows with `file`, and whichever other known columns have a value."""
     table = read_table(path)
-    rows: list[dict[str, float | str]] = [
-        {"file": str(f)} for f in table.frame[table.column("file")]
-    ]
+    rows: list[dict[str, float | str]] = [{"file": name} for name in table.labels("file")]
     for name in (*_TRUTH_COLUMNS, "first_channel", "second_channel"):
         try:
             column = table.column(name)

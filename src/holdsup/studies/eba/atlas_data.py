@@ -36,7 +36,7 @@ def read_splits(paths: Mapping[str, Path | None]) -> dict[str, str]:
                 f"entries such as 1a62_A, as in AlphaFlow's splits."
             )
         table = read_table(path)
-        for row, name in enumerate(map(str, table.frame[table.column("name")])):
+        for row, name in enumerate(table.labels("name")):
             if not re.fullmatch(r"\w{4}_\w+", name, re.ASCII) or name in splits:
                 raise InputError(
                     f"{table.place(row, 'name')}: is repeated, or is no entry such as 1a62_A. "

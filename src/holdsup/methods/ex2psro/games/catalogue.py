@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -36,10 +37,11 @@ def names_a_file(spec: str) -> bool:
     return Path(spec[:255]).is_file() or bool(set(head if bracketed else spec) & set("./\\"))
 
 
-def _check_pairs(path: Path, sheet: str | None, notes: list[str]) -> None:
+def _check_pairs(path: Path, reading: dict[str, Any], notes: list[str]) -> None:
     """Textbooks write both payoffs in one cell, which looks like a decimal comma."""
+    reading = reading | {"decimal": "."}
     try:
-        cells = read_table(path, header=False, decimal=".", sheet=sheet).frame.to_numpy(str)
+        cells = read_table(path, header=False, **reading).frame.to_numpy(str)
     except InputError:
         return
     if not all(_PAIR.fullmatch(cell) for cell in cells.flat):
@@ -56,21 +58,15 @@ def _check_pairs(path: Path, sheet: str | None, notes: list[str]) -> None:
     )
 
 
-def read_payoffs(
-    path: Path,
-    notes: list[str],
-    decimal: str | None = None,
-    day_first: bool | None = None,
-    sheet: str | None = None,
-) -> np.ndarray:
+def read_payoffs(path: Path, notes: list[str], **reading: Any) -> np.ndarray:
     """A table of numbers with no header. What was dropped or assumed is added to `notes`."""
-    table = read_table(path, header=False, decimal=decimal, day_first=day_first, sheet=sheet)
+    table = read_table(path, header=False, **reading)
     try:
         payoffs = table.matrix()
     except InputError as error:
         raise InputError(f"{error} A cell holds one payoff, with no header or labels.") from error
-    if decimal is None:
-        _check_pairs(path, sheet, notes)
+    if reading.get("decimal") is None:
+        _check_pairs(path, reading, notes)
     notes += table.notes
     return payoffs
 
