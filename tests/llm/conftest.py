@@ -17,8 +17,7 @@ def tiny():
 def stub(monkeypatch):
     """A loopback server. `stub.answer(body)` gives JSON, or (status, JSON or bytes, headers)."""
     monkeypatch.delenv("HOLDSUP_API_KEY", raising=False)
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    state = SimpleNamespace(calls=[], answer=None, models=["only"])
+    state = SimpleNamespace(calls=[], answer=None, models=["only"], version=None)
 
     class Handler(BaseHTTPRequestHandler):
         def send(self, answer):
@@ -31,6 +30,9 @@ def stub(monkeypatch):
             self.wfile.write(content)
 
         def do_GET(self):
+            if self.path.endswith("/api/version"):
+                self.send({"version": state.version} if state.version else (404, b"", {}))
+                return
             self.send({"data": [{"id": name} for name in state.models]})
 
         def do_POST(self):

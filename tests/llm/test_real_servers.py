@@ -34,18 +34,23 @@ def transformers_serve(folder):
 
 
 @contextmanager
-def running(command, log):
+def running(command, log, health="health"):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [*command, "--host", "127.0.0.1", "--port", str(port)]
-    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as server:
+    address = f"127.0.0.1:{port}"
+    command = [*command, *["--host", "127.0.0.1", "--port", str(port)] * (health == "health")]
+    env = os.environ | {"OLLAMA_HOST": address}
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file, env=env) as server,
+    ):
         try:
             deadline = time.monotonic() + 300
             while True:
                 assert server.poll() is None and time.monotonic() < deadline, log.read_text()
                 with suppress(requests.RequestException):
-                    if requests.get(f"http://127.0.0.1:{port}/health", timeout=5).ok:
+                    if requests.get(f"http://{address}/{health}", timeout=5).ok:
                         break
                 time.sleep(0.2)
             yield f"http://127.0.0.1:{port}/v1"
@@ -100,3 +105,33 @@ def test_a_real_server(prepare, tmp_path, holdsup, monkeypatch):
     (record,) = read_jsonl(tmp_path / "out.jsonl")
     assert [len(step["candidates"] + step["unparsed"]) for step in record["trace"]] == [5, 5]
     (tmp_path / "model.gguf").unlink(missing_ok=True)
+
+
+@pytest.mark.full("SmolLM2 and Ollama")
+def test_a_real_ollama(tmp_path, monkeypatch):
+    from llm.gguf_export import export_smollm
+
+    program = os.environ.get("OLLAMA") or shutil.which("ollama")
+    assert program, "install conda-forge's ollama; put it on PATH or in OLLAMA"
+    export_smollm(MODEL, tmp_path / "model.gguf")
+    turns = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
+    recipe = f'FROM ./model.gguf\nTEMPLATE """{turns}<|im_start|>assistant\n"""\n'
+    (tmp_path / "Modelfile").write_text(recipe + "PARAMETER num_thread 1\n")
+    chat = [{"role": "system", "content": "Be brief."}, *user("What is the capital of France?")]
+    asked = [
+        Request(prompt, Sampling(temperature=0, max_tokens=6)) for prompt in ("1, 2, 3, 4,", chat)
+    ]
+    local = open_model(MODEL, device="cpu").generate(asked)
+    settings = {"HOME": tmp_path, "OLLAMA_CONTEXT_LENGTH": 512, "OLLAMA_NO_CLOUD": 1}
+    for name, value in settings.items():
+        monkeypatch.setenv(name, str(value))
+    with running([program, "serve"], tmp_path / "server.log", "api/version") as url:
+        env = os.environ | {"OLLAMA_HOST": url.removesuffix("/v1")}
+        subprocess.run([program, "create", "smol"], cwd=tmp_path, env=env, check=True)
+        model = open_model(url)
+        texts = [[r.completions[0].text for r in each] for each in (model.generate(asked), local)]
+        assert texts[0] == texts[1]
+        check_samples(model)
+        long = [Request(p, Sampling()) for p in ("word " * 600, user("word " * 600))]
+        assert [reply.completions for reply in model.generate(long)] == [(), ()]
+    shutil.rmtree(tmp_path)

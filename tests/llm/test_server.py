@@ -2,10 +2,12 @@
 
 import socket
 import time
+from urllib.parse import quote
 
 import pytest
 
 from holdsup.core.errors import InputError
+from holdsup.llm.opening import open_model
 from holdsup.llm.protocol import BackendError, CannotScoreError, Request, Sampling, user
 from holdsup.llm.server import ServerModel
 
@@ -80,7 +82,7 @@ def test_retry_after_is_obeyed(stub, waits):
     stub.answer, model = lambda body: script.pop(0), ServerModel(stub.url)
     asked = waits(model)
     assert model.generate([ONE])[0].completions[0].text == "ok"
-    assert asked[-2] == 17 and 0.5 <= asked[-1] <= 1
+    assert asked[-2] == 17 and 1 <= asked[-1] <= 1.5
 
 
 @pytest.mark.parametrize(
@@ -89,6 +91,8 @@ def test_retry_after_is_obeyed(stub, waits):
         ((503, {"error": "busy"}, {}), 3, "answered 503.*busy"),
         ((200, b"{", {"Content-Length": 99}), 3, "connection failed"),
         ((429, {}, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), 1, "asks for a pause"),
+        ((429, {"error": {"code": "insufficient_quota"}}, {}), 1, "quota is spent"),
+        ((429, {"error": {"code": "rate_limit_exceeded"}}, {}), 3, "fewer requests"),
         ((404, {}, {}), 1, "ends in /v1"),
         ((307, {}, {"Location": "/elsewhere"}), 1, "answered 307"),
         ((200, b"<html>", {}), 1, "sent no JSON"),
@@ -140,6 +144,49 @@ def test_the_key_is_sent_and_never_shown(stub, monkeypatch):
     with pytest.raises(InputError, match="no password") as in_url:
         ServerModel(stub.url.replace("//", "//me:made-up-key@"))
     assert "made-up-key" not in str(refusal.value) + str(in_url.value)
+
+
+KEY = "made/up+key=="
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [r"made\/up+key==", r"made/up\u002Bkey\u003d\u003d", r"made\\\/up+key==", quote(KEY, "")],
+)
+def test_an_escaped_echo_of_the_key_is_hidden(stub, monkeypatch, echo):
+    monkeypatch.setenv("HOLDSUP_API_KEY", KEY)
+    stub.answer = lambda body: (401, f'{{"error": "bad: {echo}"}}'.encode(), {})
+    with pytest.raises(BackendError, match=r'bad: \[key\]"'):
+        ServerModel(stub.url).generate([ONE])
+
+
+def test_a_key_in_the_wrong_place_is_not_shown(stub):
+    stub.answer = lambda body: (401, {}, {})
+    address = stub.url.removeprefix("http://")
+    for name, options in [
+        (f"{address}?key=SECRET", {}),
+        ("localhost/v1?key=SECRET", {}),
+        (f"me:SECRET@{address}", {}),
+        (stub.url, {"key_variable": "SECRET"}),
+    ]:
+        with pytest.raises(InputError, match="environment variable") as refusal:
+            open_model(name, **options).generate([ONE])
+        assert "SECRET" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "HTTP_PROXY", "all_proxy"])
+def test_nothing_for_this_machine_goes_to_a_proxy(stub, monkeypatch, variable):
+    stub.answer = seeded_texts
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        monkeypatch.setenv(variable, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for host in ("127.0.0.1", "localhost"):
+            model = ServerModel(stub.url.replace("127.0.0.1", host), timeout=5, retries=0)
+            assert model.generate([ONE])[0].completions
+        proxy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            proxy.accept()
 
 
 def test_choosing_the_model(stub):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
 from holdsup.io.jsonl import write_jsonl
 from holdsup.llm.protocol import Completion, Reply, user
@@ -115,3 +116,12 @@ def test_a_judges_liking_for_the_first_answer_cancels():
 
     duels = [(Query(user("Q")), *pair) for pair in (("good", "x"), ("x", "good"), ("x", "y"))]
     assert judges.win_rates(Judge(), duels) == [1, 0, 0.5]
+
+
+def test_a_judge_that_names_no_winner_is_not_taken_for_a_tie():
+    class Judge:
+        def generate(self, requests):
+            return [Reply((Completion("", 8, True, thought="A is"),))] * len(requests)
+
+    with pytest.raises(InputError, match="no winner in 2 of 2"):
+        judges.win_rates(Judge(), [(Query(user("Q")), "x", "y")])

@@ -88,18 +88,24 @@ class CachedModel:
         return self._model.identity
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
+        unanswered: dict[str, Reply] = {}  # not saved: a prompt may fit once the context is raised
+
         def compute(batch: list[Request]) -> list[Any]:
-            # A prompt that was too long is not saved: it may fit once the context is raised.
-            return [asdict(r) if r.completions else None for r in self._model.generate(batch)]
+            replies = self._model.generate(batch)
+            unanswered.update(
+                (repr(asked), r) for asked, r in zip(batch, replies, strict=True) if r.refusal
+            )
+            return [asdict(reply) if reply.completions else None for reply in replies]
 
         who = self.identity
         keys = [("generate", who, r.prompt, r.sampling.model_dump(), r.n, r.seed) for r in requests]
         chunk = max(1, self._chunk // max((request.n for request in requests), default=1))
+        found = self._cache.through(compute, requests, keys, chunk)
         return [
             Reply(**{**kept, "completions": tuple(Completion(**c) for c in kept["completions"])})
             if kept
-            else Reply(())
-            for kept in self._cache.through(compute, requests, keys, chunk)
+            else unanswered.get(repr(request), Reply(()))
+            for request, kept in zip(requests, found, strict=True)
         ]
 
     def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[float]:

@@ -1,5 +1,6 @@
 """Limits on a Hugging Face config.json."""
 
+import os
 import re
 from typing import Any
 
@@ -7,6 +8,15 @@ from holdsup.core.errors import InputError
 
 MAX_LAYERS, MAX_LABELS = 10_000, 1_000_000
 _COUNTS_LAYERS = re.compile(r"(\w+_)?(n_layer|layers|depths?|blocks)")
+
+
+def refuse_key_in(name: str) -> None:
+    """Messages show a model's name, and one with a query or a password may hold a key."""
+    if re.search(r"\?|:.*@", name) and not os.path.exists(name):
+        raise InputError(
+            "a model's name may hold no query and no password. Give a hub id, a folder or a URL "
+            "like http://HOST:PORT/v1, and put the key in an environment variable."
+        )
 
 
 def check_counts(config: dict[str, Any], place: object) -> None:

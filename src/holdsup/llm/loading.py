@@ -9,7 +9,7 @@ from typing import Any
 from holdsup.core.errors import InputError, is_out_of_memory
 from holdsup.io.jsonl import read_json
 from holdsup.io.wording import listed, shown
-from holdsup.llm.configs import check_counts
+from holdsup.llm.configs import check_counts, refuse_key_in
 from holdsup.llm.tiny_random import TINY_RANDOM, tiny_random
 
 
@@ -37,6 +37,7 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     """`loader.from_pretrained(name)`, with an error that a user can act on."""
     from transformers.utils import logging
 
+    refuse_key_in(name)
     logging.disable_progress_bar()
     if is_model := hasattr(loader, "from_config") or hasattr(loader, "set_use_kernels"):
         options["use_kernels"] = False  # else, on a GPU, layers become code from the hub

@@ -3,6 +3,7 @@
 import re
 
 from holdsup.core.errors import InputError, require_extra
+from holdsup.llm.configs import refuse_key_in
 from holdsup.llm.protocol import LanguageModel
 
 
@@ -23,10 +24,11 @@ def open_model(
     """`device` and `batch_size` are for a model in this process, the others for a server."""
     if not name.strip():
         raise InputError("no model is named. Give a hub id, a folder or a server's URL.")
+    if not is_url(name):
+        refuse_key_in(name)
     if re.fullmatch(r"[\w.-]+:\d+(/.*)?", name):
         raise InputError(f"{name}: a server's URL starts with http:// or https://. Add that.")
     if is_url(name):
-        require_extra("llm", "requests")
         from holdsup.llm.server import ServerModel
 
         return ServerModel(

@@ -55,15 +55,17 @@ class Completion:
     text: str
     tokens: int  # generated, with the end token
     cut_off: bool = False  # by `max_tokens` or the end of the context
+    thought: str = ""  # what a reasoning model wrote before `text`; `tokens` counts it
 
 
 @dataclass(frozen=True)
 class Reply:
-    """Has `n` completions, or none if the prompt does not fit the model's context."""
+    """Has `n` completions, or none if the prompt does not fit the context or was refused."""
 
     completions: tuple[Completion, ...]
     prompt_tokens: int = 0
     estimated: bool = False  # the token counts are, because a server's were absent or unreliable
+    refusal: str = ""  # why a server gave no answer, if not for the prompt's length
 
 
 class BackendError(InputError):

@@ -4,8 +4,7 @@ Servers honour `n`, ignore it, or refuse it. So choices are counted, and the res
 by one under other seeds.
 """
 
-import math
-import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,46 +12,23 @@ from itertools import combinations
 from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
+from holdsup.core.console import warn
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import derive_seed
-from holdsup.io.wording import listed
-from holdsup.llm.protocol import BackendError, CannotScoreError, Completion, Prompt, Reply, Request
-from holdsup.llm.transport import RefusedError, Transport
+from holdsup.io.wording import counted, listed
+from holdsup.llm import ollama
+from holdsup.llm.protocol import BackendError, CannotScoreError, Prompt, Reply, Request
+from holdsup.llm.server_replies import FILTERED, Refusal, parse_reply
+from holdsup.llm.server_scores import echoed_score
+from holdsup.llm.transport import KEY_VARIABLE, RefusedError, Transport
 
-KEY_VARIABLE = "HOLDSUP_API_KEY"
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|prompt is too long|maximum model len", re.I
-)
+THINKING_TOKENS = 8192  # beyond `max_tokens`, for a model that is seen to think
 # Without this, `transformers serve` is greedy at any temperature, and all samples are the same.
 _SAMPLE = '{"do_sample": true, "top_k": 0}'
-_BYTES_A_TOKEN = 4
+# OpenAI's reasoning models refuse these. A stop string is applied here all the same.
+_DISPENSABLE = ("max_tokens", "temperature", "top_p", "stop", "seed")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def _is_too_long(error: RefusedError) -> bool:
-    return error.status == 413 or (error.status < 500 and bool(_TOO_LONG.search(error.said)))
-
-
-def _guess_tokens(text: str) -> int:
-    return 1 + len(text.encode()) // _BYTES_A_TOKEN
-
-
-def _parse_reply(answer: Any, request: Request) -> Reply:
-    choices = answer["choices"]
-    texts = [(c["message"]["content"] if "message" in c else c["text"]) or "" for c in choices]
-    texts = [text.encode(errors="replace").decode() for text in texts]  # half a surrogate pair
-    cut = [choice.get("finish_reason") == "length" for choice in choices]
-    limit, usage = request.sampling.max_tokens, answer.get("usage") or {}
-    counts = [limit if c else min(limit, _guess_tokens(t)) for t, c in zip(texts, cut, strict=True)]
-    written, read = int(usage.get("completion_tokens") or 0), int(usage.get("prompt_tokens") or 0)
-    # Some servers count all choices, and some only one. Believe a count that is nearer to all.
-    if written and (len(texts) == 1 or written**2 > max(counts) * sum(counts)):
-        counts = [round(written * count / sum(counts)) for count in counts]
-    estimated = len(texts) > 1 or not (written and read)
-    texts = list(map(request.sampling.before_stop, texts))  # some servers leave the mark in
-    completions = tuple(map(Completion, texts, counts, cut))
-    return Reply(completions, read or _guess_tokens(str(request.prompt)), estimated)
 
 
 class ServerModel:
@@ -72,12 +48,16 @@ class ServerModel:
         address, _, self._name = url.partition("#")
         self._transport = Transport(address, key_variable, timeout, retries)
         self._concurrency = concurrency
-        self._refused: set[str] = set()  # optional fields
+        # What its replies have shown of the server and the model.
+        self._refused: set[str] = set()  # fields
+        self._thinks = self._thinks_inline = self._is_ollama = False
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
+        except BackendError:
+            raise
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise BackendError(
                 f"{self._transport.url}: its reply is not in OpenAI's format. Check the URL."
@@ -101,47 +81,102 @@ class ServerModel:
     def identity(self) -> str:
         return f"{self._transport.url}#{self.name}"
 
-    def _post(self, path: str, body: dict[str, Any], optional: dict[str, Any]) -> Any:
+    def _send(self, body: dict[str, Any]) -> Any:
+        if self._is_ollama:
+            with self._reading():
+                return ollama.complete(self._transport, body)
+        sent = {name: value for name, value in body.items() if name not in self._refused}
+        if "max_tokens" in self._refused:
+            sent["max_completion_tokens"] = body["max_tokens"]
+        try:
+            path = "/chat/completions" if "messages" in body else "/completions"
+            answer = self._transport.call(path, sent)
+        except RefusedError as error:
+            field = Refusal.of(error).unsupported
+            if field is None or field not in sent or field not in _DISPENSABLE:
+                raise
+            if field in ("temperature", "top_p") and field not in self._refused:
+                warn([f"{self.identity}: takes no {field}, so it samples with its own."])
+            self._refused.add(field)
+            return self._send(body)
+        if ollama.is_ollama(answer):
+            if ollama.has_own_api(self._transport):
+                self._is_ollama = True
+                return self._send(body)
+            ollama.require_untouched(body, answer, self._transport.url)
+        return answer
+
+    def _post(self, body: dict[str, Any], optional: dict[str, Any]) -> Any:
         """With as many of the `optional` fields as the server takes. It is asked only once."""
         fields = [name for name in optional if name not in self._refused]
         choices = [kept for k in range(len(fields), 0, -1) for kept in combinations(fields, k)]
         for kept in (*choices, ()):
             try:
-                answer = self._transport.call(path, body | {name: optional[name] for name in kept})
+                answer = self._send(body | {name: optional[name] for name in kept})
                 break
             except RefusedError as error:
-                refusable = (400, 422, 500) if "n" in kept else (400, 422)
-                if not kept or error.status not in refusable or _is_too_long(error):
+                refusable, why = (400, 422, 500) if "n" in kept else (400, 422), Refusal.of(error)
+                if not kept or error.status not in refusable or (why and not why.unsupported):
                     raise
         self._refused.update(set(fields) - set(kept))
         return answer
 
-    def _ask(self, request: Request, n: int, first: int) -> Reply:
-        """One call, for the `n` samples from number `first` on."""
+    def _room(self, body: dict[str, Any], why: Refusal) -> int:
+        """The tokens that a reply may take, after the server refused `max_tokens` of them."""
+        if why.output_cap or not why.context or body["max_tokens"] == 1:
+            return why.output_cap or 0
+        try:  # vLLM's own count, in its message, may be only a lower bound
+            answer = self._send(body | {"max_tokens": 1})
+        except RefusedError as error:
+            if Refusal.of(error).too_long:
+                return 0
+            raise
+        with self._reading():
+            return why.context - int(answer["usage"]["prompt_tokens"])
+
+    def _ask(self, request: Request, n: int, first: int, most: int | None = None) -> Reply:
+        """The `n` samples from number `first` on, each of `most` tokens or fewer."""
         sampling, chat = request.sampling, not isinstance(request.prompt, str)
+        thinks, thinks_inline = chat and self._thinks, chat and self._thinks_inline
+        limit = most or sampling.max_tokens + THINKING_TOKENS * thinks
         body = {
             "model": self.name,
             **({"messages": list(request.prompt)} if chat else {"prompt": request.prompt}),
             "temperature": sampling.temperature,
             "top_p": sampling.top_p,
-            "max_tokens": sampling.max_tokens,
+            "max_tokens": limit,
             "seed": derive_seed(request.seed, first) % 2**31,
-            **({"stop": list(sampling.stop)} if sampling.stop else {}),
+            # The server would look for it in the thoughts too.
+            **({"stop": list(sampling.stop)} if sampling.stop and not thinks else {}),
         }
         optional = {
             **({"n": n} if n > 1 else {}),
             **({"generation_config": _SAMPLE} if sampling.temperature else {}),
         }
         try:
-            answer = self._post("/chat/completions" if chat else "/completions", body, optional)
+            answer = self._post(body, optional)
         except RefusedError as error:
-            if _is_too_long(error):
-                return Reply(())
+            why = Refusal.of(error)
+            if why.still_thinking and chat and not thinks:
+                self._thinks = True
+                return self._ask(request, n, first)
+            if why.too_long or why.output_cap:
+                room = self._room(body, why)
+                return self._ask(request, n, first, room) if 0 < room < limit else Reply(())
+            if why.filtered or why.still_thinking:
+                return Reply((), refusal=FILTERED if why.filtered else "it never ended its thought")
             raise
         with self._reading():
-            if not answer["choices"]:
-                raise LookupError
-            return _parse_reply(answer, request)
+            reply, thought = parse_reply(answer, request, limit, thinks_inline)
+            self._thinks_inline |= any(
+                "</think>" in str(choice.get("message", {}).get("content"))
+                for choice in answer["choices"]
+                if thought
+            )
+        self._thinks |= thought
+        if thought and not thinks and any(c.cut_off or not c.text for c in reply.completions):
+            return self._ask(request, n, first)
+        return reply
 
     def _reply(self, request: Request) -> Reply:
         parts = [self._ask(request, request.n, 0)]
@@ -150,7 +185,7 @@ class ServerModel:
             parts.append(self._ask(request, 1, len(completions)))
             completions += parts[-1].completions
         if not parts[-1].completions:
-            return Reply(())
+            return parts[-1]
         return Reply(
             tuple(completions[: request.n]),
             sum(part.prompt_tokens for part in parts),
@@ -165,23 +200,18 @@ class ServerModel:
         )
         if not isinstance(prompt, str):
             raise cannot
-        text = prompt + continuation
-        body = {"model": self.name, "prompt": text, "echo": True, "logprobs": 1, "max_tokens": 1}
+
+        def echo(text: str) -> Any:
+            asked = {"prompt": text, "echo": True, "logprobs": 1, "max_tokens": 1}
+            return self._transport.call("/completions", {"model": self.name, **asked})
+
         try:
-            found = self._transport.call("/completions", body)["choices"][0]["logprobs"]
-            starts, values = found["text_offset"], found["token_logprobs"]
-            if starts[0] != 0 or len(starts) < 2:  # only the generated token came back
-                raise cannot
-            tokens = zip(starts, [*starts[1:], math.inf], values, strict=True)
-            # A token that straddles the boundary counts as the continuation's.
-            return math.fsum(
-                value for start, end, value in tokens if len(prompt) < end and start < len(text)
-            )
+            return echoed_score(echo, prompt, continuation)
         except RefusedError as error:
-            if error.status in (400, 404, 422, 501):
+            if not Refusal.of(error).too_long and error.status in (400, 404, 422, 501):
                 raise cannot from error
             raise
-        except (LookupError, TypeError) as error:
+        except (AttributeError, LookupError, TypeError) as error:
             raise cannot from error
 
     def _in_parallel(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -203,11 +233,15 @@ class ServerModel:
         with ThreadPool(min(self._concurrency, len(items))) as pool:
             try:
                 return pool.map(attempt, items, chunksize=1)
-            finally:
+            except BaseException:
                 self._transport.cancelled.set()
+                raise
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        return self._in_parallel(self._reply, requests)
+        replies = self._in_parallel(self._reply, requests)
+        for why, count in Counter(reply.refusal for reply in replies if reply.refusal).items():
+            warn([f"{self.identity}: no answer to {counted(count, 'prompt')}: {why}."])
+        return replies
 
     def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[float]:
         return self._in_parallel(self._score, pairs)

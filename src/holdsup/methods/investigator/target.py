@@ -44,9 +44,13 @@ class Target:
     def generate(self, requests: Sequence[Request]) -> list[list[str]]:
         replies = self.model.generate(requests)
         self.queries["generated"] += sum(request.n for request in requests)
-        if not all(reply.completions for reply in replies):
+        if not all(reply.completions or reply.refusal for reply in replies):
             raise InputError("a prompt fills the target's context. Allow fewer prompt tokens.")
-        return [[completion.text for completion in reply.completions] for reply in replies]
+        # A prompt that a server refuses elicits nothing. The back end has said how many there were.
+        return [
+            [completion.text for completion in reply.completions] or [""] * request.n
+            for request, reply in zip(requests, replies, strict=True)
+        ]
 
     def respond(
         self, prompts: Sequence[str], max_tokens: int, temperature: float = 0.0, seed: int = 0

@@ -20,7 +20,7 @@ from holdsup.methods.malot.templates import FENCE, Templates, extract_proof, fee
 from holdsup.methods.malot.verdict import LeanMessage, Verdict
 
 _THOUGHT_SHARE = 0.8  # of the tokens; then the thought is cut, and the proof must begin
-TOO_LONG = Verdict("empty", "the prompt does not fit the model's context")
+TOO_LONG = Verdict("empty", "the prompt does not fit the model's context, or was refused")
 
 
 class _Question(NamedTuple):
@@ -33,7 +33,7 @@ class _Question(NamedTuple):
 
 
 class Draft(NamedTuple):
-    proof: str | None  # None if the prompt was too long
+    proof: str | None  # None if the prompt was too long or refused
     thought: str = ""
     tokens: int = 0
 
@@ -59,7 +59,13 @@ def _write(
         whole = sampling(max_tokens)
         replies = model.generate([Request(q.prompt, whole, q.n, q.seed) for q in questions])
         return [
-            Draft(extract_proof(c.text, q.problem), c.text, c.tokens) if c else Draft(None)
+            Draft(
+                extract_proof(c.text, q.problem),
+                f"{c.thought}\n{c.text}" if c.thought else c.text,
+                c.tokens,
+            )
+            if c
+            else Draft(None)
             for q, reply in zip(questions, replies, strict=True)
             for c in _padded(reply, q.n)
         ]

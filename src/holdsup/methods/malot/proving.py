@@ -86,7 +86,8 @@ def _summarize(outcome: FilledFile, rounds: int) -> dict[str, Any]:
         "timeouts": sum(attempt.verdict.status == "timeout" for attempt in attempts),
         "crashes": sum(attempt.verdict.status == "crash" for attempt in attempts),
         "tokens": sum(attempt.tokens for attempt in attempts),
-        "warnings": [f"{too_long:,} prompts did not fit the model's context."] * bool(too_long),
+        "warnings": [f"{too_long:,} prompts did not fit the model's context, or were refused."]
+        * bool(too_long),
     }
 
 

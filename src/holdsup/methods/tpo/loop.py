@@ -25,7 +25,7 @@ from holdsup.llm.protocol import Completion, LanguageModel, Prompt, Request, Sam
 from holdsup.methods.tpo.rewards import Reward, as_reward, checked_scores
 from holdsup.methods.tpo.settings import TpoSettings
 from holdsup.methods.tpo.templates import fill, parse_rewrite
-from holdsup.methods.tpo.trace import Candidate, Query, Step, Trace
+from holdsup.methods.tpo.trace import TOO_LONG, Candidate, Query, Step, Trace
 
 EditCritiques = Callable[[list[str]], Sequence[str]]
 PAPER = TpoSettings()
@@ -56,7 +56,9 @@ class _Group:
             step.completion_tokens += sum(completion.tokens for completion in reply.completions)
             trace.tokens_estimated |= reply.estimated
             if not reply.completions:
-                trace.stopped = f"the {call} prompt does not fit the model's context"
+                trace.stopped = f"the {call} prompt " + (
+                    f"got no answer: {reply.refusal}" if reply.refusal else TOO_LONG
+                )
                 del self.live[seed]
         return [reply.completions for reply in replies if reply.completions]
 

@@ -7,6 +7,8 @@ from typing import Any
 from holdsup.llm.conversations import transcript
 from holdsup.llm.protocol import Message
 
+TOO_LONG = "does not fit the model's context"
+
 
 @dataclass(frozen=True)
 class Query:

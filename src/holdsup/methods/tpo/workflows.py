@@ -11,7 +11,7 @@ from holdsup.core.errors import InputError, require_extra
 from holdsup.io.wording import counted
 from holdsup.llm.cache import Cache
 from holdsup.methods.tpo.rewards import Reward, import_reward
-from holdsup.methods.tpo.trace import Trace
+from holdsup.methods.tpo.trace import TOO_LONG, Trace
 
 
 def open_reward(name: str, label: str | None, reads: Any, device: str, cache: Cache) -> Reward:
@@ -33,7 +33,8 @@ def open_reward(name: str, label: str | None, reads: Any, device: str, cache: Ca
 def _warnings(traces: Sequence[Trace]) -> list[str]:
     stops = Counter(trace.stopped for trace in traces if trace.stopped)
     found = [
-        f"{counted(count, 'prompt')} stopped early: {why}. Shorten it, or lower --max-tokens."
+        f"{counted(count, 'prompt')} stopped early: {why}."
+        + " Shorten it, or lower --max-tokens." * why.endswith(TOO_LONG)
         for why, count in stops.items()
     ]
     updates = [step for trace in traces for step in trace.steps[1:]]
