@@ -17,6 +17,8 @@ if __name__ == "__main__":
         mallopt(-1, 2**28)  # M_TRIM_THRESHOLD
         mallopt(-3, 2**25)  # M_MMAP_THRESHOLD
 
+    from holdsup.core.machine import prepare_libraries
     from holdsup.pipeline.runner import main
 
+    prepare_libraries()
     sys.exit(main(root, *sys.argv[1:]))

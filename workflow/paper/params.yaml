@@ -20,6 +20,7 @@ acorn:
     whisper: openai/whisper-large-v2
     steps: 229688 # 7 epochs
     batch: 32
+    micro_batch: 8
     learning_rate: 0.0001
     mixed_precision: true
   questions: 2000
@@ -397,9 +398,9 @@ malot:
   training:
     base: Goedel-LM/Goedel-Prover-SFT
     stages:
-      reasoning: {learning_rate: 1.0e-5, batch: 2, mixed_precision: true}
-      proofs: {learning_rate: 1.0e-7, batch: 2, mixed_precision: true}
-      corrections: {learning_rate: 1.0e-6, batch: 2, mixed_precision: true}
+      reasoning: {learning_rate: 1.0e-5, batch: 2, mixed_precision: true, save_memory: true}
+      proofs: {learning_rate: 1.0e-7, batch: 2, mixed_precision: true, save_memory: true}
+      corrections: {learning_rate: 1.0e-6, batch: 2, mixed_precision: true, save_memory: true}
   loop: {samples: 16, rounds: 2, long_cot: true}
   search: {steps: 256}
 

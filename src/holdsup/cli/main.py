@@ -10,6 +10,7 @@ import typer
 import holdsup.methods
 from holdsup.cli import project_commands
 from holdsup.core.errors import InputError, MissingExtraError, is_out_of_memory, missing_extra
+from holdsup.core.machine import prepare_libraries
 
 
 def _methods() -> dict[str, str]:
@@ -55,7 +56,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        prepare_libraries()
     try:
         build_app(arguments)(arguments, prog_name="holdsup")
     except (InputError, MissingExtraError) as error:

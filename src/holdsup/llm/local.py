@@ -1,5 +1,6 @@
 """The back end for a transformers model in this process."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,8 +17,9 @@ from holdsup.llm.identity import source_identity, weights_digest
 from holdsup.llm.likelihood import measure_log_probs
 from holdsup.llm.loading import load_causal_lm
 from holdsup.llm.protocol import BackendError, Completion, Prompt, Reply, Request, Sampling
+from holdsup.llm.thoughts import opens_a_thought, split_thought
 from holdsup.llm.tokens import encode_example, encode_prompt
-from holdsup.training.devices import choose_device
+from holdsup.training.devices import choose_device, device_of, free_bytes
 
 
 @contextmanager
@@ -48,9 +50,14 @@ class LocalModel:
 
     @classmethod
     def load(cls, name: str, device: str = "auto", batch_size: int = 80) -> Self:
-        """From a hub id or a folder: in 32 bits on a CPU, elsewhere as it was saved."""
+        """From a hub id or a folder: in 32 bits on a CPU, elsewhere as it was saved.
+
+        On a card, a model of a billion weights or more runs in 16 bits in any case.
+        """
         place = choose_device(device)
         model, tokenizer = load_causal_lm(name, "float32" if place.type == "cpu" else "auto")
+        if place.type == "cuda" and model.dtype == torch.float32 and model.num_parameters() >= 1e9:
+            model = load_causal_lm(name, "bfloat16")[0]  # `to` would round its rotary tables too
         loaded = cls(model.to(place), tokenizer, batch_size)
         loaded._source = source_identity(name, model)
         return loaded
@@ -71,9 +78,31 @@ class LocalModel:
         tail = self._text(tokens[-1 - max(len(text.encode()) for text in stop) :])
         return any(text in tail for text in stop)
 
-    def _completion(self, sample: Sample, sampling: Sampling) -> Completion:
-        text = sampling.before_stop(self._text(sample.tokens))
-        return Completion(text, len(sample.tokens), not sample.ended)
+    def _completion(self, sample: Sample, request: Request) -> Completion:
+        thought, text = None, self._text(sample.tokens)
+        if not isinstance(request.prompt, str):
+            is_open = opens_a_thought(self.tokenizer.decode(sample.prompt[-8:]))
+            thought, text = split_thought(text, is_open=is_open)
+        text = request.sampling.before_stop(text)
+        return Completion(text, len(sample.tokens), not sample.ended, thought or "")
+
+    def _rows_that_fit(self, samples: Sequence[Sample]) -> int:
+        """On a card, `batch_size` or as many as half of its free memory holds at their longest."""
+        if not samples or math.isinf(free := free_bytes(device_of(self.model))):
+            return self.batch_size
+        config = self.model.config.get_text_config()
+        width, heads = config.hidden_size, config.num_attention_heads
+        shared = getattr(config, "num_key_value_heads", None) or heads
+        cached = (
+            2
+            * config.num_hidden_layers
+            * shared
+            * (getattr(config, "head_dim", None) or width // heads)
+        )
+        reading = 4 * (getattr(config, "intermediate_size", None) or 4 * width)  # within one layer
+        tokens = max(len(each.prompt) for each in samples) + max(each.limit for each in samples)
+        row_bytes = tokens * (cached + reading) * self.model.dtype.itemsize
+        return max(1, min(self.batch_size, int(free / 2 / row_bytes)))
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         prompts = [tuple(encode_prompt(self.tokenizer, request.prompt)) for request in requests]
@@ -88,11 +117,12 @@ class LocalModel:
             for sampling, group in alike.items():
                 group.sort(key=lambda sample: (len(sample.prompt), sample.prompt))
                 has_ended = partial(self._has_ended, sampling.stop)
-                for start in range(0, len(group), self.batch_size):
-                    decode(self.model, group[start : start + self.batch_size], sampling, has_ended)
+                size = self._rows_that_fit(group)
+                for start in range(0, len(group), size):
+                    decode(self.model, group[start : start + size], sampling, has_ended)
         return [
             Reply(
-                tuple(self._completion(sample, request.sampling) for sample in own),
+                tuple(self._completion(sample, request) for sample in own),
                 len(prompt) if own else 0,
             )
             for request, prompt, own in zip(requests, prompts, samples, strict=True)

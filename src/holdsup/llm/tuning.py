@@ -4,7 +4,8 @@ DPO (Rafailov et al., 2023) minimises -log sigmoid(beta * (m - m_ref)), where th
 log p(chosen | prompt) - log p(rejected | prompt), and m_ref is the reference model's margin.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from holdsup.llm.tokens import Example
 from holdsup.training.checkpoints import QUIET, Monitor
 from holdsup.training.devices import device_of
 from holdsup.training.loop import Schedule, train
-from holdsup.training.parallel import shared_loss
+from holdsup.training.parallel import loss_parts, shared_loss
 
 Pair = tuple[Example, Example]  # chosen, rejected
 
@@ -27,10 +28,22 @@ def _draw(count: int, batch_size: int, rng: np.random.Generator) -> list[int]:
     return rng.choice(count, min(batch_size, count), replace=False).tolist()
 
 
+def _mean_loss(model: Any, examples: Sequence[Example], own: slice) -> torch.Tensor:
+    return -log_probs(model, examples[own]).sum() / sum(len(each.reply) for each in examples[own])
+
+
 def supervised_loss(model: Any, examples: Sequence[Example]) -> torch.Tensor:
     """The mean cross-entropy of the replies' tokens."""
     sizes = [len(example.reply) for example in examples]
-    return shared_loss(lambda own: -log_probs(model, examples[own]).sum() / sum(sizes[own]), sizes)
+    return shared_loss(partial(_mean_loss, model, examples), sizes)
+
+
+def supervised_parts(
+    model: Any, examples: Sequence[Example], at_once: int | None
+) -> list[Callable[[], torch.Tensor]]:
+    """`supervised_loss` in parts of `at_once` examples, for `train_in_parts`."""
+    sizes = [len(example.reply) for example in examples]
+    return loss_parts(partial(_mean_loss, model, examples), sizes, at_once)
 
 
 def train_supervised(

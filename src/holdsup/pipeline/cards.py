@@ -6,39 +6,16 @@ Snakemake only counts GPU jobs, and DVC knows nothing of them, so a lock on each
 import fcntl
 import os
 import platform
-import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TextIO
 
 from holdsup.core.errors import InputError
 from holdsup.pipeline.digests import digest_value
 
-VISIBLE = "CUDA_VISIBLE_DEVICES"
 _WAIT_SECONDS = 0.5
-
-
-@cache
-def _installed_cards() -> tuple[str, ...]:
-    """By UUID, since CUDA and nvidia-smi may number the cards differently."""
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-    try:
-        return tuple(subprocess.check_output(query, text=True, stderr=subprocess.DEVNULL).split())
-    except (OSError, subprocess.CalledProcessError):
-        return ()
-
-
-def visible_cards() -> Sequence[str]:
-    """Without importing torch. A user's or Slurm's choice of cards is kept."""
-    if VISIBLE not in os.environ:
-        return _installed_cards()
-    listed = [card.strip() for card in os.environ[VISIBLE].split(",")]
-    # CUDA ignores everything from the first entry that names no card; Slurm writes NoDevFiles.
-    valid = [card.isdecimal() or card.startswith(("GPU-", "MIG-")) for card in listed]
-    return listed[: [*valid, False].index(False)]
 
 
 def _take(locks: dict[str, TextIO], count: int) -> list[str]:

@@ -117,7 +117,11 @@ class Project:
         return [f"{study.slug}.{key}" for key in sorted(keys)] + common
 
     def processes(self, stage: Stage) -> int:
-        return self.value("processes") if stage.data_parallel else 1
+        if not stage.data_parallel:
+            return 1
+        on_cards = self.scale == "paper" and self.value("device") in ("auto", "cuda")
+        fewest = stage.at_paper_scale.cards if on_cards and stage.at_paper_scale else 1
+        return max(self.value("processes"), fewest)
 
     def value(self, key: str) -> Any:
         """The typed value of a dotted key, with its defaults."""

@@ -2,7 +2,7 @@
 
 import math
 
-from holdsup.pipeline.cards import visible_cards
+from holdsup.core.machine import visible_cards
 from holdsup.pipeline.project import Project
 from holdsup.pipeline.stages import Demand, Kind, Stage
 
@@ -39,4 +39,7 @@ def resources(project: Project, stage: Stage) -> dict[str, int]:
         minutes = _LEAST_MINUTES + _SLOW_NODE_FACTOR * stage.seconds / 60
     processes = project.processes(stage)
     asked = {"mem_mb": processes * memory_gb * 1024, "runtime": math.ceil(minutes)}
-    return asked | ({"gpu": processes} if wants_card(project, stage) else {})
+    # A job's processes are forked by one task. Slurm could spread its cards over machines, and
+    # Snakemake's plugin would start the job once for each card.
+    asked |= {"nodes": 1, "tasks": 1}
+    return asked | ({"gpu": processes, "tasks_per_gpu": 0} if wants_card(project, stage) else {})

@@ -25,6 +25,7 @@ class Demand:
 
     memory_gb: int
     hours: float
+    cards: int = 1  # the fewest that hold it, with a process each
 
 
 @dataclass(frozen=True)

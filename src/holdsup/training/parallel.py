@@ -5,20 +5,20 @@ the whole batch, up to rounding. Outside `together`, everything here is for one 
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
-from torch import Tensor, nn
+from torch import Tensor
 
 from holdsup.core.errors import InputError
 
 T = TypeVar("T")
-_BUCKET_NUMBERS = 2**24  # gradients go out in messages of about this many
 # The others may wait long for the leader. A process that dies is noticed by the launcher.
 _PATIENCE = timedelta(days=7)
 
@@ -144,49 +144,27 @@ def shared_loss(mean_loss: Callable[[slice], Tensor], batch: int | Sequence[int]
         _state.share = None
 
 
-@torch.no_grad()
-def start_alike(model: nn.Module, steps_done: int) -> None:
-    """Give all processes the leader's trained weights, once each has read its checkpoint."""
-    if _state.size == 1:
-        return
-    ends = torch.tensor([steps_done, -steps_done])
-    dist.all_reduce(ends, dist.ReduceOp.MAX)
-    if ends.sum() != 0:
-        raise InputError("the processes found different checkpoints. Use a folder that all share.")
-    for weight in model.parameters():
-        if weight.requires_grad:
-            own = weight.detach().contiguous()
-            dist.broadcast(own, 0)
-            weight.copy_(own)
+def loss_parts(
+    mean_loss: Callable[[slice], Tensor], batch: int | Sequence[int], at_once: int | None
+) -> list[Callable[[], Tensor]]:
+    """Losses that sum to `shared_loss`, in each of which a process takes `at_once` rows or fewer."""
+    sizes = [1] * batch if isinstance(batch, int) else batch
+    count = (at_once or len(sizes)) * _state.size
+
+    def part(start: int) -> Tensor:
+        rows, own_sizes = range(len(sizes))[start : start + count], sizes[start : start + count]
+        loss = shared_loss(lambda own: mean_loss(slice(rows[own].start, rows[own].stop)), own_sizes)
+        return loss * (sum(own_sizes) / sum(sizes))
+
+    return [partial(part, start) for start in range(0, len(sizes), count)]
 
 
-def _buckets(gradients: Iterable[Tensor]) -> Iterator[list[Tensor]]:
-    bucket: list[Tensor] = []
-    filled = 0
-    for gradient in gradients:
-        if bucket and (filled >= _BUCKET_NUMBERS or gradient.dtype != bucket[0].dtype):
-            yield bucket
-            bucket, filled = [], 0
-        bucket.append(gradient)
-        filled += gradient.numel()
-    if bucket:
-        yield bucket
-
-
-def average_gradients(weights: Iterable[Tensor]) -> None:
-    """After `backward`. A weight that no process used keeps no gradient, so it does not decay."""
-    if _state.size == 1:
-        return
-    weights = list(weights)
-    users = torch.tensor([weight.grad is not None for weight in weights], dtype=torch.int32)
-    dist.all_reduce(users)
-    gradients = []
-    for weight, count in zip(weights, users.tolist(), strict=True):
-        if count:
-            weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
-            gradients.append(weight.grad)
-    for bucket in _buckets(gradients):
-        flat = torch.cat([gradient.flatten() for gradient in bucket]) / _state.size
-        dist.all_reduce(flat)
-        for gradient, mean in zip(bucket, flat.split([g.numel() for g in bucket]), strict=True):
-            gradient.copy_(mean.view(gradient.shape))
+def require_same_step(steps_done: int) -> None:
+    """Once each process has read its checkpoint."""
+    if _state.size > 1:
+        ends = torch.tensor([steps_done, -steps_done])
+        dist.all_reduce(ends, dist.ReduceOp.MAX)
+        if ends.sum().item() != 0:
+            raise InputError(
+                "the processes found different checkpoints. Use a folder that all share."
+            )

@@ -17,7 +17,9 @@ from holdsup.methods.acorn.tasks import TaskName
 from holdsup.methods.acorn.whisper import backbone_from_whisper, load_whisper_encoder
 from holdsup.training.checkpoints import QUIET, Monitor
 from holdsup.training.devices import device_of
-from holdsup.training.loop import Schedule, train
+from holdsup.training.loop import Schedule, train_in_parts
+from holdsup.training.parallel import loss_parts
+from holdsup.training.replicas import Loss
 
 
 class JointModel(nn.Module):
@@ -43,7 +45,7 @@ class JointModel(nn.Module):
         return Prompt(None, torch.cat([*parts, text(question)]))
 
     def loss(self, batch: Sequence[tuple[np.ndarray, str]], answers: Sequence[str]) -> torch.Tensor:
-        return self.language.shared_loss(lambda row: self._prompt(*batch[row]), answers)
+        return self.language.loss([self._prompt(*asked) for asked in batch], answers)
 
     @torch.no_grad()
     def reply(self, batch: Sequence[tuple[np.ndarray, str]], max_tokens: int = 64) -> list[str]:
@@ -57,14 +59,19 @@ def train_joint(
     """On closed and open questions of all tasks merged. Returns the losses."""
     pool = [clip for part in clips.values() for clip in part]
 
-    def batch_loss(step: int, rng: np.random.Generator) -> torch.Tensor:
+    def parts(step: int, rng: np.random.Generator) -> list[Loss]:
         chosen = [pool[row] for row in rng.integers(len(pool), size=model.settings.batch)]
         asked = [clip.questions[rng.integers(len(clip.questions))] for clip in chosen]
-        batch = [(clip.load(), q["question"]) for clip, q in zip(chosen, asked, strict=True)]
-        return model.loss(batch, [q["answer"] for q in asked])
+        answers = [q["answer"] for q in asked]
+
+        def mean_loss(own: slice) -> torch.Tensor:
+            batch = zip(chosen[own], asked[own], strict=True)
+            return model.loss([(clip.load(), q["question"]) for clip, q in batch], answers[own])
+
+        return loss_parts(mean_loss, model.language.sizes(answers), model.settings.micro_batch)
 
     settings = model.settings
     schedule = Schedule(
         settings.steps, settings.learning_rate, mixed_precision=settings.mixed_precision
     )
-    return train(model, batch_loss, schedule, seed, monitor)
+    return train_in_parts(model, parts, schedule, seed, monitor)

@@ -123,10 +123,13 @@ class LanguageModel(nn.Module):
             self._cache_name: self._cache(memories) if memories else DynamicCache(),
         }
 
+    def sizes(self, answers: Sequence[str]) -> list[int]:
+        """The tokens of each that the loss counts."""
+        return [len(self.tokens(answer)) + 1 for answer in answers]
+
     def shared_loss(self, prompt: Callable[[int], Prompt], answers: Sequence[str]) -> torch.Tensor:
         """`loss`, for which each process builds only its own rows' prompts."""
-        rows = range(len(answers))
-        sizes = [len(self.tokens(answer)) + 1 for answer in answers]
+        rows, sizes = range(len(answers)), self.sizes(answers)
         return shared_loss(lambda own: self.loss([*map(prompt, rows[own])], answers[own]), sizes)
 
     def loss(self, prompts: Sequence[Prompt], answers: Sequence[str]) -> torch.Tensor:

@@ -64,4 +64,5 @@ class JointSettings(LanguageSettings):
     dtype: Literal["float32", "bfloat16"] = "bfloat16"
     steps: PositiveInt = 229_688  # 7 epochs of 1,050,000 pairs
     batch: PositiveInt = 32
+    micro_batch: PositiveInt = Field(8, repr=False)  # clips that a process takes at a time
     learning_rate: PositiveFloat = 1e-4

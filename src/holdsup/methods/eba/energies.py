@@ -136,7 +136,7 @@ class Labeller:
                 "or choose another force field."
             )
         self._map_atoms(pieces, np.array(fixer.positions.value_in_unit(unit.angstrom)))
-        options = {"Threads": "1"} if platform == "CPU" else {}
+        options = {"CPU": {"Threads": "1"}, "CUDA": {"Precision": "mixed"}}.get(platform, {})
         self._context = openmm.Context(system, openmm.VerletIntegrator(1), self._platform, options)
 
     def _system(self, topology: app.Topology) -> openmm.System | None:

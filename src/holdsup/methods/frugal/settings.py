@@ -28,6 +28,8 @@ class Training(Settings):
     cycle: PositiveInt | None = None  # steps after which the schedule starts again
     clip_norm: PositiveFloat | None = None
     mixed_precision: bool = False  # bfloat16 arithmetic on 32-bit weights
+    # Gradient checkpointing. It changes no result, so a run resumes with or without it.
+    recompute: bool = Field(False, repr=False)
 
     def rate_factor(self, step: int) -> float:
         cycle = self.cycle or self.steps

@@ -1,8 +1,7 @@
-"""A training loop for any optimizer. Killed and started again, it ends as an unbroken run does."""
+"""The paper's training: epochs in a seeded order, its schedule, and any of the optimizers."""
 
-import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -10,31 +9,30 @@ import numpy as np
 import torch
 from torch import nn
 
-from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
 from holdsup.methods.frugal.memory import state_bytes
 from holdsup.methods.frugal.optimizer import Frugal
 from holdsup.methods.frugal.settings import Method, Training
-from holdsup.training.checkpoints import QUIET, Checkpoints, Monitor
-from holdsup.training.devices import mixed_precision, seeded
-from holdsup.training.parallel import (
-    average_gradients,
-    process_count,
-    shared_loss,
-    start_alike,
-)
+from holdsup.training.checkpoints import QUIET, Monitor
+from holdsup.training.loop import Schedule, train_in_parts
+from holdsup.training.parallel import loss_parts
+from holdsup.training.replicas import Loss
 
 _MEASURE_EVERY = 10  # steps, between two counts of the state's bytes
-
-
-class DivergedError(InputError):
-    """The loss is no longer finite."""
 
 
 @dataclass
 class History:
     losses: list[float] = field(default_factory=list)
     state_bytes: int = 0  # the most that was seen
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Cycles(Schedule):
+    settings: Training
+
+    def rate_at(self, step: int) -> float:
+        return self.settings.rate_factor(step)
 
 
 def make_optimizer(
@@ -70,47 +68,22 @@ def fit(
     run: str = "",
 ) -> History:
     """Minimise `mean_loss(positions of examples)`. A checkpoint resumes only the same `run`."""
-    peaks = [group["lr"] for group in optimizer.param_groups]
-    checkpoints, history = Checkpoints(monitor, run), History()
-    if saved := checkpoints.load():
-        model.load_state_dict(saved["model"])
-        optimizer.load_state_dict(saved["optimizer"])
-        history = History(**saved["history"])
-    start_alike(model, len(history.losses))
-    at_once = (settings.micro_batch or settings.batch) * process_count()
+    notes = {"state_bytes": 0}
 
-    def loss_of(part: np.ndarray) -> torch.Tensor:
-        with mixed_precision(model, settings.mixed_precision):
-            return shared_loss(lambda own: mean_loss(part[own]), len(part))
+    def parts(step: int, _: np.random.Generator) -> list[Loss]:
+        batch = batch_at(step, settings.batch, examples, seed)
+        return loss_parts(lambda own: mean_loss(batch[own]), len(batch), settings.micro_batch)
 
-    def state() -> dict[str, Any]:
-        return {
-            "model": model.state_dict(),
-            "optimizer": optimizer.state_dict(),
-            "history": asdict(history),
-        }
-
-    model.train()
-    for step in range(len(history.losses), settings.steps):
-        for group, peak in zip(optimizer.param_groups, peaks, strict=True):
-            group["lr"] = peak * settings.rate_factor(step)
-        batch, total = batch_at(step, settings.batch, examples, seed), 0.0
-        with seeded(seed, "dropout", step):
-            for part in np.split(batch, range(at_once, len(batch), at_once)):
-                loss = loss_of(part) * (len(part) / len(batch))
-                loss.backward()
-                total += loss.item()
-        if not math.isfinite(total):
-            raise DivergedError(f"the loss became {total} at step {step}. Lower the learning rate.")
-        average_gradients(model.parameters())
-        if settings.clip_norm:
-            nn.utils.clip_grad_norm_(model.parameters(), settings.clip_norm)
-        optimizer.step()
-        optimizer.zero_grad()
-        history.losses.append(total)
+    def measure(step: int) -> None:
         if step % _MEASURE_EVERY == 0:
-            history.state_bytes = max(history.state_bytes, state_bytes(optimizer))
-        checkpoints.save_if_due(state)
-        monitor.progress(step + 1, settings.steps)
-    model.eval()
-    return history
+            notes["state_bytes"] = max(notes["state_bytes"], state_bytes(optimizer))
+
+    schedule = _Cycles(
+        settings.steps, 1.0, clip_norm=settings.clip_norm, settings=settings,
+        mixed_precision=settings.mixed_precision, recompute=settings.recompute,
+    )  # fmt: skip
+    losses = train_in_parts(
+        model, parts, schedule, seed, monitor, optimizer=optimizer, run=run, notes=notes,
+        after_step=measure,
+    )  # fmt: skip
+    return History(losses, notes["state_bytes"])

@@ -32,9 +32,10 @@ from holdsup.methods.frugal.planning import readable
 from holdsup.methods.frugal.pretrained import load_classifier, load_tokenizer
 from holdsup.methods.frugal.pretraining import Sequences, encode, pieces
 from holdsup.methods.frugal.settings import RECORD, Method, Training
-from holdsup.methods.frugal.training import DivergedError, fit, make_optimizer
+from holdsup.methods.frugal.training import fit, make_optimizer
 from holdsup.training.checkpoints import Monitor
 from holdsup.training.devices import choose_device
+from holdsup.training.loop import DivergedError
 from holdsup.training.parallel import is_leader
 
 FORMAT = 1

@@ -43,6 +43,9 @@ class Lesson(Settings):
     # The share of steps that go back to an earlier stage. Ours: small models forget at once.
     replay: Annotated[float, Field(ge=0, lt=1)] = 0.0
     mixed_precision: bool = False
+    # One example at a time, gradient checkpointing, and the model sharded among the processes.
+    # None decides by the card's memory. It changes no result, so it names no checkpoint.
+    save_memory: bool | None = Field(None, repr=False)
 
 
 class TransferSettings(Settings):

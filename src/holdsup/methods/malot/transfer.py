@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_model, save_model
 
@@ -29,7 +28,8 @@ from holdsup.io.settings import Settings
 from holdsup.llm.identity import weights_digest
 from holdsup.llm.local import LocalModel
 from holdsup.llm.tokens import Example, encode_example
-from holdsup.llm.tuning import supervised_loss
+from holdsup.llm.tuning import supervised_parts
+from holdsup.methods.malot import memory
 from holdsup.methods.malot.checker import Checker
 from holdsup.methods.malot.lessons import Correction
 from holdsup.methods.malot.loop import prove
@@ -38,8 +38,9 @@ from holdsup.methods.malot.settings import Lesson, TransferSettings
 from holdsup.methods.malot.templates import FENCE, Templates, feedback
 from holdsup.methods.malot.verdict import Verdict
 from holdsup.training.checkpoints import Monitor
-from holdsup.training.loop import Schedule, train
+from holdsup.training.loop import train_in_parts
 from holdsup.training.parallel import from_leader
+from holdsup.training.replicas import Loss
 
 FORMAT, _KIND = Format(), "finished stage"
 STAGES = ("reasoning", "proofs", "corrections")
@@ -123,22 +124,23 @@ def _restore(model: Any, weights: Path, record: Path) -> list[float]:
 def _teach(
     model: Any, stages: Sequence[Sequence[Example]], lesson: Lesson, seed: int, monitor: Monitor
 ) -> list[float]:
-    def batch_loss(step: int, rng: np.random.Generator) -> torch.Tensor:
-        return supervised_loss(model, batch_at(step, rng, stages, lesson))
-
     steps = math.ceil(len(stages[-1]) / lesson.batch) if lesson.steps is None else lesson.steps
-    schedule = Schedule(steps, lesson.learning_rate, mixed_precision=lesson.mixed_precision)
+    schedule, at_once = memory.plan(model, lesson, steps)
+
+    def parts(step: int, rng: np.random.Generator) -> list[Loss]:
+        return supervised_parts(model, batch_at(step, rng, stages, lesson), at_once)
+
     if monitor.checkpoint is None:
-        return train(model, batch_loss, schedule, seed, monitor)
+        return train_in_parts(model, parts, schedule, seed, monitor)
     # Named after all that the stage depends on, so that other work's files are never picked up.
     recipe = repr((weights_digest(model), stages, lesson, seed)).encode()
     stem = monitor.checkpoint / hashlib.sha256(recipe).hexdigest()[:20]
     weights, losses = stem.with_suffix(".safetensors"), stem.with_suffix(".json")
     if losses.exists():
         return _restore(model, weights, losses)
-    values = train(
+    values = train_in_parts(
         model,
-        batch_loss,
+        parts,
         schedule,
         seed,
         Monitor(stem, monitor.progress, monitor.checkpoint_seconds),
@@ -173,9 +175,13 @@ def transfer_learn(
     """
     settings, templates = settings or TransferSettings(), templates or Templates()
     templates = templates.model_copy(update={"prompting": "completion"})
-    sampler, report = LocalModel(model, tokenizer), TransferReport()
+    context, report = LocalModel(model, tokenizer).context, TransferReport()
     if corrections is None and checker is None:
         raise InputError("stage 3 needs corrections, or a checker to gather them.")
+
+    def gather(checker: Checker) -> list[Correction]:
+        sampler = LocalModel(memory.for_sampling(model, settings.corrections), tokenizer)
+        return gather_corrections(sampler, proofs, checker, settings, templates, seed)
 
     def texts(stage: str) -> Iterable[Text]:
         if stage == "reasoning":
@@ -184,20 +190,23 @@ def transfer_learn(
             return (proof_text(templates, *item) for item in proofs)
         found = corrections or []
         if corrections is None and checker:
-            found = from_leader(
-                lambda: gather_corrections(sampler, proofs, checker, settings, templates, seed)
-            )
+            found = from_leader(lambda: gather(checker))
         return (proof_text(templates, c.problem, c.proof, c.failed) for c in found)
 
-    stages: list[list[Example]] = []
-    for stage in STAGES:
+    def prepared(stage: str) -> list[Example]:
         lesson: Lesson = getattr(settings, stage)
         encoded = [] if lesson.steps == 0 else [encode_example(tokenizer, *t) for t in texts(stage)]
-        kept = [example for example in encoded if sum(map(len, example)) <= sampler.context]
-        stages.append(sorted(kept, key=lambda example: len(example.reply)))
+        kept = [example for example in encoded if sum(map(len, example)) <= context]
         report.examples[stage], report.too_long[stage] = len(kept), len(encoded) - len(kept)
-        if kept:
-            monitor = Monitor(resume, partial(progress, stage))
+        memory.rehearse(model, kept, lesson)
+        return sorted(kept, key=lambda example: len(example.reply))
+
+    known = {stage: prepared(stage) for stage in STAGES[:2]}  # the third needs the trained model
+    stages: list[list[Example]] = []
+    for stage in STAGES:
+        stages.append(known[stage] if stage in known else prepared(stage))
+        if stages[-1]:
+            lesson, monitor = getattr(settings, stage), Monitor(resume, partial(progress, stage))
             report.losses[stage] = _teach(model, stages, lesson, derive_seed(seed, stage), monitor)
         after_stage(stage)
     return report

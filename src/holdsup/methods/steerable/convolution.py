@@ -22,6 +22,7 @@ from holdsup.core.errors import InputError
 from holdsup.methods.steerable.fields import Fields, values_last
 from holdsup.methods.steerable.irreps import couplings, harmonics
 from holdsup.methods.steerable.linear import Expansion
+from holdsup.training.devices import exact_float32
 
 Basis = Literal["interpolated", "gaussian"]
 RING_WIDTH = 0.6
@@ -107,7 +108,8 @@ class SteerableConv(nn.Module):
                 "break the symmetry. Make side + 2 * padding - kernel_size a multiple of it."
             )
         convolve = torch.conv2d if self.source.dim == 2 else torch.conv3d
-        return convolve(features, self.kernel(), None, self.stride, self.padding)
+        with exact_float32():  # TF32's rounding is not equivariant
+            return convolve(features, self.kernel(), None, self.stride, self.padding)
 
     def to_plain(self) -> nn.Conv2d | nn.Conv3d:
         """An ordinary convolution with today's kernel, for inference or export."""

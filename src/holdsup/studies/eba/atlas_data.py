@@ -12,10 +12,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import openmm
 
 from holdsup.core.console import about
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
+from holdsup.core.machine import visible_cards
 from holdsup.datasets.download import download
 from holdsup.io.tables import read_table
 from holdsup.methods.eba.energies import Labeller
@@ -78,11 +80,26 @@ def prepare(name: str, split: str, settings: AtlasData, downloads: Path, out: Pa
     archive.unlink()
 
 
+def on_its_card(settings: AtlasData, device: str) -> AtlasData:
+    """A job that holds a card labels on it, or stops."""
+    holds_card = device.startswith("cuda") or (device == "auto" and visible_cards())
+    if settings.platform != "auto" or not holds_card:
+        return settings
+    platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
+    if "CUDA" not in [platform.getName() for platform in platforms]:
+        raise InputError(
+            'holds a card, but OpenMM has no CUDA platform. Run `pip install "openmm[cuda12]"`, '
+            "or set eba.atlas_data.platform to CPU."
+        )
+    return settings.model_copy(update={"platform": "CUDA"})
+
+
 def atlas_data(job: Context[Params]) -> None:
     splits = read_splits({split: job.path(f"atlas_data.{split}") for split in SPLITS})
+    settings = on_its_card(job.params.atlas_data, job.device)
     names = sorted(splits)[int(job.keys["shard"]) :: len(SHARDS)]
     for done, name in enumerate(names, 1):
         if not (kept := job.resume / splits[name] / name).exists():
-            prepare(name, splits[name], job.params.atlas_data, job.resume / "downloads", kept)
+            prepare(name, splits[name], settings, job.resume / "downloads", kept)
         shutil.copytree(kept, job.out / splits[name] / name)
         job.progress(done, len(names))

@@ -12,12 +12,13 @@ import torch
 from holdsup.methods.frugal.finetuning import Examples, correlation, freeze_embeddings
 from holdsup.methods.frugal.pretrained import load_classifier
 from holdsup.methods.frugal.settings import Training
-from holdsup.methods.frugal.training import DivergedError, fit, make_optimizer
+from holdsup.methods.frugal.training import fit, make_optimizer
 from holdsup.pipeline.cases import Rows, run_cases
 from holdsup.pipeline.context import Context
 from holdsup.studies.frugal.params import TUNING_SEED, Finetuning, Params
 from holdsup.training.checkpoints import Monitor
 from holdsup.training.devices import choose_device, seeded
+from holdsup.training.loop import DivergedError
 
 METHODS = ("adamw", "lora", "frugal")
 _PREDICTION_BATCH = 64

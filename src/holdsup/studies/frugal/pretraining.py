@@ -17,12 +17,13 @@ from holdsup.io.jsonl import read_json
 from holdsup.methods.frugal.models import llama_config, new_language_model
 from holdsup.methods.frugal.pretraining import Sequences, token_type
 from holdsup.methods.frugal.settings import Method
-from holdsup.methods.frugal.training import DivergedError, History, fit, make_optimizer
+from holdsup.methods.frugal.training import History, fit, make_optimizer
 from holdsup.pipeline.cases import Rows, run_cases
 from holdsup.pipeline.context import Context
 from holdsup.studies.frugal.params import TUNING_SEED, Params, Pretraining
 from holdsup.training.checkpoints import Monitor
 from holdsup.training.devices import choose_device
+from holdsup.training.loop import DivergedError
 from holdsup.training.weights import save_weights
 
 _CURVE_POINTS = 20

@@ -12,7 +12,7 @@ STAGES = (
           at_paper_scale=Demand(memory_gb=80, hours=24)),
     Stage("models", "training", "train", needs=("theorems",), params=("training", "lean"),
           over=(SEED,), uses_device=True, data_parallel=True, seconds=105,
-          at_paper_scale=Demand(memory_gb=160, hours=168)),
+          at_paper_scale=Demand(memory_gb=160, hours=168, cards=2)),
     Stage("portfolio", "portfolio", "evaluate", needs=("theorems",), params=("lean",), seconds=20,
           at_paper_scale=Demand(memory_gb=80, hours=24)),
     Stage("trials", "trials", "evaluate", needs=("theorems", "models"),
