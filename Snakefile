@@ -12,7 +12,7 @@ sys.path.insert(0, str(ROOT / "src"))
 
 from holdsup.core.errors import InputError
 from holdsup.pipeline import scheduling
-from holdsup.pipeline.cards import visible_cards
+from holdsup.core.machine import visible_cards
 from holdsup.pipeline.project import Project
 from holdsup.pipeline.record import record_finished
 from holdsup.pipeline.resources import resources

@@ -226,8 +226,10 @@ stages:
     cmd: python workflow/job.py laptop acorn_physics@${item.seed}
     deps:
     - data/laptop/acorn/features
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -268,10 +270,12 @@ stages:
     - src/holdsup/studies/acorn/params.py
     - src/holdsup/studies/acorn/train_encoders.py
     - src/holdsup/studies/acorn/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.physics
@@ -288,8 +292,10 @@ stages:
     cmd: python workflow/job.py laptop acorn_spectral@${item.variant}-${item.seed}
     deps:
     - data/laptop/acorn/aqa
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -330,10 +336,12 @@ stages:
     - src/holdsup/studies/acorn/params.py
     - src/holdsup/studies/acorn/train_encoders.py
     - src/holdsup/studies/acorn/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.spectral
@@ -350,8 +358,10 @@ stages:
     - data/laptop/acorn/aqa
     - data/laptop/acorn/features
     - data/laptop/acorn/physics/${item.seed}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -392,10 +402,12 @@ stages:
     - src/holdsup/studies/acorn/params.py
     - src/holdsup/studies/acorn/train_llm.py
     - src/holdsup/studies/acorn/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.llm
@@ -412,8 +424,10 @@ stages:
     - data/laptop/acorn/rooms
     - data/laptop/acorn/measured
     - data/laptop/acorn/physics
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -455,10 +469,12 @@ stages:
     - src/holdsup/studies/acorn/inputs.py
     - src/holdsup/studies/acorn/params.py
     - src/holdsup/studies/acorn/zero_shot.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.seeds
@@ -475,8 +491,10 @@ stages:
     deps:
     - data/laptop/acorn/aqa
     - data/laptop/acorn/spectral/${item.variant}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -518,10 +536,12 @@ stages:
     - src/holdsup/studies/acorn/inputs.py
     - src/holdsup/studies/acorn/params.py
     - src/holdsup/studies/acorn/zero_shot.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.seeds
@@ -537,8 +557,10 @@ stages:
     - data/laptop/acorn/aqa
     - data/laptop/acorn/features
     - data/laptop/acorn/llm/${item.seed}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -579,10 +601,12 @@ stages:
     - src/holdsup/studies/acorn/evidence.py
     - src/holdsup/studies/acorn/inputs.py
     - src/holdsup/studies/acorn/params.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - acorn.questions
@@ -770,6 +794,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -794,10 +819,12 @@ stages:
     - src/holdsup/studies/antidote/models.py
     - src/holdsup/studies/antidote/params.py
     - src/holdsup/studies/antidote/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - antidote.training
     - device
@@ -812,6 +839,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -833,6 +861,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -848,10 +877,12 @@ stages:
     - src/holdsup/studies/antidote/params.py
     - src/holdsup/studies/antidote/training.py
     - src/holdsup/studies/antidote/trials.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - antidote.pruning
     - antidote.seeds
@@ -867,6 +898,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -891,10 +923,12 @@ stages:
     - src/holdsup/studies/antidote/models.py
     - src/holdsup/studies/antidote/params.py
     - src/holdsup/studies/antidote/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - antidote.demo_training
     - device
@@ -909,6 +943,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -930,6 +965,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -945,10 +981,12 @@ stages:
     - src/holdsup/studies/antidote/params.py
     - src/holdsup/studies/antidote/training.py
     - src/holdsup/studies/antidote/trials.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - antidote.demo_pruning
     - antidote.demo_training
@@ -1053,6 +1091,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1087,10 +1126,12 @@ stages:
     - src/holdsup/studies/ctbench/splits.py
     - src/holdsup/studies/ctbench/training.py
     - src/holdsup/studies/ctbench/tuning.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - ctbench.certification
     - ctbench.recipes
@@ -1107,8 +1148,10 @@ stages:
     deps:
     - data/laptop/ctbench/data
     - data/laptop/ctbench/tune/${item.task}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1130,10 +1173,12 @@ stages:
     - src/holdsup/studies/ctbench/params.py
     - src/holdsup/studies/ctbench/splits.py
     - src/holdsup/studies/ctbench/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - ctbench.recipes
     - device
@@ -1144,8 +1189,10 @@ stages:
     cmd: python workflow/job.py laptop ctbench_full_size
     deps:
     - data/laptop/ctbench/data
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1167,10 +1214,12 @@ stages:
     - src/holdsup/studies/ctbench/params.py
     - src/holdsup/studies/ctbench/splits.py
     - src/holdsup/studies/ctbench/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - ctbench.full_size
     - ctbench.seeds
@@ -1368,8 +1417,10 @@ stages:
   dime_samplers:
     cmd: python workflow/job.py laptop dime_samplers
     deps:
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1390,10 +1441,12 @@ stages:
     - src/holdsup/studies/dime/bandit.py
     - src/holdsup/studies/dime/params.py
     - src/holdsup/studies/dime/samplers.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - dime.bandit
     - dime.seeds
@@ -1408,6 +1461,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1452,8 +1506,10 @@ stages:
     deps:
     - data/laptop/dime/problems
     - data/laptop/dime/samplers
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1475,10 +1531,12 @@ stages:
     - src/holdsup/studies/dime/params.py
     - src/holdsup/studies/dime/sampler_scores.py
     - src/holdsup/studies/dime/samplers.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - dime.bandit
     - dime.seeds
@@ -1492,6 +1550,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -1974,6 +2033,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2007,10 +2067,12 @@ stages:
     - src/holdsup/studies/eba/systems.py
     - src/holdsup/studies/eba/tasks.py
     - src/holdsup/studies/eba/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - eba.landscape
@@ -2026,6 +2088,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2059,10 +2122,12 @@ stages:
     - src/holdsup/studies/eba/systems.py
     - src/holdsup/studies/eba/tasks.py
     - src/holdsup/studies/eba/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - eba.dipeptide
@@ -2081,6 +2146,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/packaged.py
     - src/holdsup/io/formats.py
@@ -2116,10 +2182,12 @@ stages:
     - src/holdsup/studies/eba/simulation.py
     - src/holdsup/studies/eba/systems.py
     - src/holdsup/studies/eba/tasks.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - eba.dipeptide
@@ -2217,8 +2285,10 @@ stages:
     cmd: python workflow/job.py laptop ex2psro_tuning
     deps:
     - data/laptop/ex2psro/instances
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2266,8 +2336,10 @@ stages:
     deps:
     - data/laptop/ex2psro/instances
     - data/laptop/ex2psro/tuning
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2314,8 +2386,10 @@ stages:
     deps:
     - data/laptop/ex2psro/instances
     - data/laptop/ex2psro/tuning
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2359,8 +2433,10 @@ stages:
     - data/laptop/ex2psro/instances
     - data/laptop/ex2psro/runs
     - data/laptop/ex2psro/harvest
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2513,8 +2589,10 @@ stages:
     cmd: python workflow/job.py laptop feat_kd_train@${item.table}
     deps:
     - data/laptop/feat_kd/datasets
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2538,10 +2616,12 @@ stages:
     - src/holdsup/studies/feat_kd/genetic.py
     - src/holdsup/studies/feat_kd/params.py
     - src/holdsup/studies/feat_kd/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - feat_kd.genetic
     - feat_kd.operon
@@ -2633,6 +2713,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/hub.py
     - src/holdsup/datasets/packaged.py
@@ -2701,8 +2782,10 @@ stages:
     cmd: python workflow/job.py laptop frugal_tune@${item.tuner}
     deps:
     - data/laptop/frugal/corpus
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2726,9 +2809,12 @@ stages:
     - src/holdsup/methods/frugal/training.py
     - src/holdsup/studies/frugal/params.py
     - src/holdsup/studies/frugal/pretraining.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
+    - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - frugal.pretraining
@@ -2744,8 +2830,10 @@ stages:
     deps:
     - data/laptop/frugal/corpus
     - data/laptop/frugal/tune
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2769,9 +2857,12 @@ stages:
     - src/holdsup/methods/frugal/training.py
     - src/holdsup/studies/frugal/params.py
     - src/holdsup/studies/frugal/pretraining.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
+    - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - frugal.pretraining
@@ -2787,8 +2878,10 @@ stages:
     cmd: python workflow/job.py laptop frugal_finetune@${item.task}
     deps:
     - data/laptop/frugal/labelled/${item.task}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2812,9 +2905,12 @@ stages:
     - src/holdsup/methods/frugal/training.py
     - src/holdsup/studies/frugal/finetuning.py
     - src/holdsup/studies/frugal/params.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
+    - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - frugal.finetuning
     - frugal.seeds
@@ -2854,8 +2950,10 @@ stages:
     - data/laptop/frugal/labelled
     - data/laptop/frugal/pretrain
     - data/laptop/frugal/finetune
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -2883,9 +2981,12 @@ stages:
     - src/holdsup/studies/frugal/params.py
     - src/holdsup/studies/frugal/pretraining.py
     - src/holdsup/studies/frugal/scores.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
+    - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - frugal.pretraining
@@ -2897,8 +2998,10 @@ stages:
   frugal_memory:
     cmd: python workflow/job.py laptop frugal_memory
     deps:
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3028,6 +3131,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3049,6 +3153,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3058,10 +3163,12 @@ stages:
     - src/holdsup/studies/investigator/params.py
     - src/holdsup/studies/investigator/targets.py
     - src/holdsup/studies/investigator/worlds.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - investigator.seeds
     - investigator.targets
@@ -3077,6 +3184,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3098,6 +3206,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3118,10 +3227,12 @@ stages:
     - src/holdsup/studies/investigator/rules.py
     - src/holdsup/studies/investigator/targets.py
     - src/holdsup/studies/investigator/worlds.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - investigator.investigators
     - investigator.seeds
@@ -3138,6 +3249,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3159,6 +3271,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3176,10 +3289,12 @@ stages:
     - src/holdsup/studies/investigator/targets.py
     - src/holdsup/studies/investigator/trials.py
     - src/holdsup/studies/investigator/worlds.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - investigator.samples
     - investigator.seeds
@@ -3194,6 +3309,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3215,6 +3331,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3234,10 +3351,12 @@ stages:
     - src/holdsup/studies/investigator/controls.py
     - src/holdsup/studies/investigator/params.py
     - src/holdsup/studies/investigator/real.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - investigator.real
     - device
@@ -3251,6 +3370,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3272,6 +3392,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3291,10 +3412,12 @@ stages:
     - src/holdsup/studies/investigator/controls.py
     - src/holdsup/studies/investigator/params.py
     - src/holdsup/studies/investigator/real.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - investigator.real
     - device
@@ -3374,8 +3497,10 @@ stages:
   knowledge_swap_data:
     cmd: python workflow/job.py laptop knowledge_swap_data
     deps:
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3401,6 +3526,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3439,10 +3565,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/params.py
     - src/holdsup/studies/knowledge_swap/pretraining.py
     - src/holdsup/studies/knowledge_swap/setups.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - knowledge_swap.pretraining
@@ -3457,6 +3585,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3496,10 +3625,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/runs.py
     - src/holdsup/studies/knowledge_swap/setups.py
     - src/holdsup/studies/knowledge_swap/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - knowledge_swap.classification
@@ -3515,6 +3646,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3554,10 +3686,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/runs.py
     - src/holdsup/studies/knowledge_swap/setups.py
     - src/holdsup/studies/knowledge_swap/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - knowledge_swap.detection
@@ -3573,6 +3707,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3612,10 +3747,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/runs.py
     - src/holdsup/studies/knowledge_swap/setups.py
     - src/holdsup/studies/knowledge_swap/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - knowledge_swap.seeds
@@ -3634,6 +3771,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3674,10 +3812,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/params.py
     - src/holdsup/studies/knowledge_swap/runs.py
     - src/holdsup/studies/knowledge_swap/setups.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - knowledge_swap.audit
@@ -3694,6 +3834,7 @@ stages:
     - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/datasets/mnist.py
     - src/holdsup/datasets/packaged.py
@@ -3731,10 +3872,12 @@ stages:
     - src/holdsup/studies/knowledge_swap/demo.py
     - src/holdsup/studies/knowledge_swap/digits.py
     - src/holdsup/studies/knowledge_swap/params.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - knowledge_swap.demo
     - device
@@ -3848,6 +3991,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3869,6 +4013,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -3876,6 +4021,7 @@ stages:
     - src/holdsup/methods/malot/checker.py
     - src/holdsup/methods/malot/lessons.py
     - src/holdsup/methods/malot/loop.py
+    - src/holdsup/methods/malot/memory.py
     - src/holdsup/methods/malot/problems.py
     - src/holdsup/methods/malot/recheck.py
     - src/holdsup/methods/malot/settings.py
@@ -3889,10 +4035,12 @@ stages:
     - src/holdsup/studies/malot/params.py
     - src/holdsup/studies/malot/small_prover.py
     - src/holdsup/studies/malot/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - malot.lean
     - malot.training
@@ -3939,8 +4087,10 @@ stages:
     deps:
     - data/laptop/malot/theorems
     - data/laptop/malot/models/${item.seed}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -3961,6 +4111,7 @@ stages:
     - src/holdsup/llm/roomy_cache.py
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/methods/malot/attempts.py
@@ -4232,8 +4383,10 @@ stages:
       task: ${robust_rl.neural_tasks}
     cmd: python workflow/job.py laptop robust_rl_neural@${item.task}
     deps:
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4305,8 +4458,10 @@ stages:
     cmd: python workflow/job.py laptop robust_rl_neural_scores
     deps:
     - data/laptop/robust_rl/neural
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4429,8 +4584,10 @@ stages:
     cmd: python workflow/job.py laptop sgd_time_predict
     deps:
     - data/laptop/sgd_time/samples
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/settings.py
     - src/holdsup/io/sources.py
@@ -4722,8 +4879,10 @@ stages:
     cmd: python workflow/job.py laptop sgld_classifiers
     deps:
     - data/laptop/sgld/samples
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4778,8 +4937,10 @@ stages:
     deps:
     - data/laptop/sgld/samples
     - data/laptop/sgld/classifiers
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -4909,6 +5070,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -4948,10 +5110,12 @@ stages:
     - src/holdsup/studies/sortformer/inputs.py
     - src/holdsup/studies/sortformer/params.py
     - src/holdsup/studies/sortformer/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - sortformer.diarizer
@@ -4969,6 +5133,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -5008,10 +5173,12 @@ stages:
     - src/holdsup/studies/sortformer/inputs.py
     - src/holdsup/studies/sortformer/params.py
     - src/holdsup/studies/sortformer/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - sortformer.diarizer
@@ -5032,6 +5199,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -5071,10 +5239,12 @@ stages:
     - src/holdsup/studies/sortformer/inputs.py
     - src/holdsup/studies/sortformer/params.py
     - src/holdsup/studies/sortformer/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - sortformer.diarizer
@@ -5096,6 +5266,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -5135,10 +5306,12 @@ stages:
     - src/holdsup/studies/sortformer/inputs.py
     - src/holdsup/studies/sortformer/params.py
     - src/holdsup/studies/sortformer/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - sortformer.mixtures
@@ -5157,6 +5330,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/audio.py
     - src/holdsup/io/audio_decoders.py
@@ -5198,10 +5372,12 @@ stages:
     - src/holdsup/studies/sortformer/evaluation.py
     - src/holdsup/studies/sortformer/inputs.py
     - src/holdsup/studies/sortformer/params.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - sortformer.evaluation
@@ -5621,8 +5797,10 @@ stages:
     cmd: python workflow/job.py laptop steerable_digits
     deps:
     - data/laptop/steerable/data
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5648,10 +5826,12 @@ stages:
     - src/holdsup/studies/steerable/scenes.py
     - src/holdsup/studies/steerable/systems.py
     - src/holdsup/studies/steerable/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - steerable.digits
@@ -5663,8 +5843,10 @@ stages:
     cmd: python workflow/job.py laptop steerable_solids
     deps:
     - data/laptop/steerable/data
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5690,10 +5872,12 @@ stages:
     - src/holdsup/studies/steerable/scenes.py
     - src/holdsup/studies/steerable/systems.py
     - src/holdsup/studies/steerable/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - steerable.seeds
@@ -5705,8 +5889,10 @@ stages:
     cmd: python workflow/job.py laptop steerable_tissue
     deps:
     - data/laptop/steerable/data
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5732,10 +5918,12 @@ stages:
     - src/holdsup/studies/steerable/scenes.py
     - src/holdsup/studies/steerable/systems.py
     - src/holdsup/studies/steerable/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - steerable.seeds
@@ -5750,8 +5938,10 @@ stages:
     - data/laptop/steerable/digits
     - data/laptop/steerable/solids
     - data/laptop/steerable/tissue
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5780,10 +5970,12 @@ stages:
     - src/holdsup/studies/steerable/scenes.py
     - src/holdsup/studies/steerable/systems.py
     - src/holdsup/studies/steerable/training.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     - src/holdsup/training/weights.py
     params:
     - steerable.digits
@@ -5914,6 +6106,7 @@ stages:
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
     - src/holdsup/core/folders.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5935,6 +6128,7 @@ stages:
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/small.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/tuning.py
@@ -5947,10 +6141,12 @@ stages:
     - src/holdsup/studies/tpo/params.py
     - src/holdsup/studies/tpo/policies.py
     - src/holdsup/studies/tpo/word_task.py
+    - src/holdsup/training/blocks.py
     - src/holdsup/training/checkpoints.py
     - src/holdsup/training/devices.py
     - src/holdsup/training/loop.py
     - src/holdsup/training/parallel.py
+    - src/holdsup/training/replicas.py
     params:
     - tpo.alignment
     - tpo.tastes
@@ -5964,8 +6160,10 @@ stages:
     cmd: python workflow/job.py laptop tpo_trials@${item.seed}
     deps:
     - data/laptop/tpo/policies/${item.seed}
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -5982,12 +6180,16 @@ stages:
     - src/holdsup/llm/likelihood.py
     - src/holdsup/llm/loading.py
     - src/holdsup/llm/local.py
+    - src/holdsup/llm/ollama.py
     - src/holdsup/llm/opening.py
     - src/holdsup/llm/protocol.py
     - src/holdsup/llm/roomy_cache.py
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/server.py
+    - src/holdsup/llm/server_replies.py
+    - src/holdsup/llm/server_scores.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/transport.py
@@ -6017,8 +6219,10 @@ stages:
     cmd: python workflow/job.py laptop tpo_real@${item.seed}
     deps:
     - data/laptop/tpo/prompts
+    - src/holdsup/core/console.py
     - src/holdsup/core/errors.py
     - src/holdsup/core/files.py
+    - src/holdsup/core/machine.py
     - src/holdsup/core/seeds.py
     - src/holdsup/io/formats.py
     - src/holdsup/io/jsonl.py
@@ -6036,12 +6240,16 @@ stages:
     - src/holdsup/llm/likelihood.py
     - src/holdsup/llm/loading.py
     - src/holdsup/llm/local.py
+    - src/holdsup/llm/ollama.py
     - src/holdsup/llm/opening.py
     - src/holdsup/llm/protocol.py
     - src/holdsup/llm/roomy_cache.py
     - src/holdsup/llm/sampling.py
     - src/holdsup/llm/server.py
+    - src/holdsup/llm/server_replies.py
+    - src/holdsup/llm/server_scores.py
     - src/holdsup/llm/small_settings.py
+    - src/holdsup/llm/thoughts.py
     - src/holdsup/llm/tiny_random.py
     - src/holdsup/llm/tokens.py
     - src/holdsup/llm/transport.py

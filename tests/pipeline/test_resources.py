@@ -7,7 +7,8 @@ import pytest
 from support.checkout import Checkout
 
 from holdsup.core.errors import InputError
-from holdsup.pipeline.cards import own_cards, visible_cards
+from holdsup.core.machine import visible_cards
+from holdsup.pipeline.cards import own_cards
 from holdsup.pipeline.project import Project
 
 
@@ -96,6 +97,17 @@ def test_a_named_device_is_left_alone(project, device):
     assert cards_seen(project) == ["3,5"]
 
 
+def test_a_job_that_holds_a_card_which_torch_cannot_use_stops_and_says_why(project):
+    project.edit("params.yaml", "device: cpu", "device: auto")
+    choice = "from holdsup.training.devices import choose_device; choose_device(job.device)"
+    project.edit(
+        "src/holdsup/studies/toy/train.py", "def train(job):", f"def train(job):\n    {choice}"
+    )
+    job = ("python", "workflow/job.py", "laptop", "toy_train@0")
+    output = project.run(*job, CUDA_VISIBLE_DEVICES="GPU-absent", ok=False)
+    assert "'cuda' is not available here" in output and "or use the device cpu" in output
+
+
 def test_paper_scale_plans_every_job_with_its_resources(tmp_path):
     checkout = Checkout.of_project(tmp_path / "project", "workflow/paper/params.yaml")
     # A rule with a message prints that in place of its resources.
@@ -109,4 +121,6 @@ def test_paper_scale_plans_every_job_with_its_resources(tmp_path):
     for job in jobs:
         own = asked[f"{job.study.slug}_{job.stage.name}"]
         assert int(own["mem_mb"]) >= 4096 and int(own["runtime"]) >= 60
-        assert own.get("gpu") == ("1" if job.stage.uses_device else None)
+        cards = "2" if job.name.startswith("malot_models") else "1"
+        assert own.get("gpu") == (cards if job.stage.uses_device else None)
+        assert own["nodes"] == "1"

@@ -9,6 +9,7 @@ import typer
 
 import holdsup.methods
 from holdsup.cli import project_commands
+from holdsup.core.console import Device, Json, print_json, progress_bars
 from holdsup.core.errors import InputError, MissingExtraError, is_out_of_memory, missing_extra
 from holdsup.core.machine import prepare_libraries
 
@@ -36,6 +37,19 @@ def _options(
     pass
 
 
+def doctor(device: Device = "auto", json: Json = False) -> None:
+    """Check this machine, and run a few steps of each method on the device against the CPU."""
+    from holdsup.cli.doctor import as_lines, examine
+
+    with progress_bars() as progress:
+        report = examine(_methods(), device, progress)
+    if json:
+        print_json(report)
+    else:
+        print(*as_lines(report), sep="\n")
+    raise typer.Exit(0 if report["ok"] else 1)
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         help="ICML 2025 papers: use their methods on your data, and see if their claims hold up.",
@@ -46,6 +60,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         rich_markup_mode=None,  # plain help prints in half the time
     )
     app.callback()(_options)
+    app.command(epilog="Example: holdsup doctor --device cuda")(doctor)
     app.add_typer(project_commands.app)
     for name, package in _methods().items():
         called = arguments[:1] == [name]

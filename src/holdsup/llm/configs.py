@@ -12,7 +12,7 @@ _COUNTS_LAYERS = re.compile(r"(\w+_)?(n_layer|layers|depths?|blocks)")
 
 def refuse_key_in(name: str) -> None:
     """Messages show a model's name, and one with a query or a password may hold a key."""
-    if re.search(r"\?|:.*@", name) and not os.path.exists(name):
+    if re.search(r"\?|:.*@", name) and not os.path.exists(name):  # noqa: PTH110 (any length)
         raise InputError(
             "a model's name may hold no query and no password. Give a hub id, a folder or a URL "
             "like http://HOST:PORT/v1, and put the key in an environment variable."

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from holdsup.core.errors import InputError
+from holdsup.core.machine import visible_cards
 from holdsup.pipeline.project import Job, Project
 
 P = TypeVar("P")
@@ -48,7 +49,9 @@ class Context(Generic[P]):
     def device(self) -> str:
         if not self._job.stage.uses_device:
             raise AttributeError(f"set uses_device on the stage {self._job.stage.name}")
-        return self._project.value("device")
+        device = self._project.value("device")
+        # The job then holds a card, and must stop if it cannot use it.
+        return "cuda" if device == "auto" and visible_cards() else device
 
     def path(self, key: str, layout: str = "") -> Path | None:
         """The user's file under one of the stage's `paths`, if params give one."""

@@ -39,7 +39,5 @@ def resources(project: Project, stage: Stage) -> dict[str, int]:
         minutes = _LEAST_MINUTES + _SLOW_NODE_FACTOR * stage.seconds / 60
     processes = project.processes(stage)
     asked = {"mem_mb": processes * memory_gb * 1024, "runtime": math.ceil(minutes)}
-    # A job's processes are forked by one task. Slurm could spread its cards over machines, and
-    # Snakemake's plugin would start the job once for each card.
-    asked |= {"nodes": 1, "tasks": 1}
-    return asked | ({"gpu": processes, "tasks_per_gpu": 0} if wants_card(project, stage) else {})
+    asked["nodes"] = 1  # its processes are forked, and Slurm could spread its cards over machines
+    return asked | ({"gpu": processes} if wants_card(project, stage) else {})

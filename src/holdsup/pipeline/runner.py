@@ -56,26 +56,16 @@ def _upstream_receipts(job: Job) -> dict[str, dict[str, Any]]:
 
 
 @contextmanager
-def _cards_of(project: Project, job: Job) -> Iterator[bool]:
-    """Whether it holds any. Enter it before torch is imported.
-
-    A numbered device, such as cuda:1, is left as it is."""
+def _cards_of(project: Project, job: Job) -> Iterator[None]:
+    """Enter it before torch is imported. A numbered device, such as cuda:1, is left as it is."""
     open_choice = job.stage.uses_device and project.value("device") in ("auto", "cuda")
     if not (open_choice and (cards := visible_cards())):
-        yield False
+        yield
         return
     with own_cards(project.scratch.parent / "cards", cards, project.processes(job.stage)) as own:
         os.environ[VISIBLE] = ",".join(own)
-        yield True
-
-
-def _require_usable_card() -> None:
-    """In the process that computes, since CUDA does not survive a fork."""
-    from holdsup.training.devices import cuda_problem
-
-    if problem := cuda_problem():
-        raise InputError(f"holds the card(s) {os.environ[VISIBLE]}, but {problem}")
-    print(f"using the card(s) {os.environ[VISIBLE]}", flush=True)
+        print(f"holds the card(s) {os.environ[VISIBLE]}", flush=True)
+        yield
 
 
 def _call_stage(project: Project, job: Job, work: Path, console: TextIO | None) -> None:
@@ -110,12 +100,10 @@ def _call_stage(project: Project, job: Job, work: Path, console: TextIO | None) 
 
 def _compute(project: Project, job: Job, work: Path, console: TextIO) -> None:
     def call(folder: Path) -> None:
-        if holds_card and "torch" in project.libraries(job):
-            _require_usable_card()
         _call_stage(project, job, folder, console if folder == work else None)
 
     (work / "resume").mkdir(parents=True, exist_ok=True)
-    with _cards_of(project, job) as holds_card:
+    with _cards_of(project, job):
         if (count := project.processes(job.stage)) == 1:
             call(work)
         else:

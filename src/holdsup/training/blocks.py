@@ -1,4 +1,4 @@
-"""A network's repeated blocks: the units that are sharded, or computed again in the backward pass."""
+"""A network's repeated blocks: what is sharded, or computed again in the backward pass."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -147,7 +147,7 @@ def shared_loss(mean_loss: Callable[[slice], Tensor], batch: int | Sequence[int]
 def loss_parts(
     mean_loss: Callable[[slice], Tensor], batch: int | Sequence[int], at_once: int | None
 ) -> list[Callable[[], Tensor]]:
-    """Losses that sum to `shared_loss`, in each of which a process takes `at_once` rows or fewer."""
+    """Losses that sum to `shared_loss`, in each of which a process takes up to `at_once` rows."""
     sizes = [1] * batch if isinstance(batch, int) else batch
     count = (at_once or len(sizes)) * _state.size
 

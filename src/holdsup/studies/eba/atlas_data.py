@@ -17,7 +17,6 @@ import openmm
 from holdsup.core.console import about
 from holdsup.core.errors import InputError
 from holdsup.core.files import atomic
-from holdsup.core.machine import visible_cards
 from holdsup.datasets.download import download
 from holdsup.io.tables import read_table
 from holdsup.methods.eba.energies import Labeller
@@ -82,8 +81,7 @@ def prepare(name: str, split: str, settings: AtlasData, downloads: Path, out: Pa
 
 def on_its_card(settings: AtlasData, device: str) -> AtlasData:
     """A job that holds a card labels on it, or stops."""
-    holds_card = device.startswith("cuda") or (device == "auto" and visible_cards())
-    if settings.platform != "auto" or not holds_card:
+    if settings.platform != "auto" or not device.startswith("cuda"):
         return settings
     platforms = map(openmm.Platform.getPlatform, range(openmm.Platform.getNumPlatforms()))
     if "CUDA" not in [platform.getName() for platform in platforms]:
