@@ -49,6 +49,7 @@ def test_the_core_from_a_wheel_runs_the_core_methods(repository, tmp_path):
     for paper in result("list"):
         assert "Commands:" in user.run(*paper["command"].split(), "--help")
 
+    assert {row["status"] for row in result("doctor")["methods"]} == {"skipped"}
     soundfile.write(user.root / "a.wav", np.random.default_rng(0).normal(0, 0.1, 16000), 16000)
     result("acorn simulate a.wav -o b.wav --angle 60 --spacing 0.1")
     assert result("acorn analyze b.wav --spacing 0.1")["azimuth_deg"] == pytest.approx(60, abs=2)

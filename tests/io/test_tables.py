@@ -297,7 +297,7 @@ def test_levels_of_names_as_pandas_and_yfinance_write_them(read, top, names):
             ["9007199254740993", "", "9007199254740992"],
             ["9007199254740993", "", "9007199254740992"],
         ),
-        (["0.12345678901234567", "0.12345678901234568"],) * 2,
+        (["0.1234567890123456567", "0.1234567890123456568"],) * 2,
         (["31 Jan 2024", "NA"], ["2024-01-31", ""]),
         (["TRUE", "true", "false"], ["True", "True", "False"]),
         (["NA", " b ", "", "c"], ["NA", "b", "", "c"]),
@@ -308,12 +308,12 @@ def test_labels_keep_their_text(read, cells, expected):
 
 
 def test_labels_are_the_same_in_every_kind_of_file(read, tmp_path):
-    ids, sizes = [12345678901234, None, 7], [0.5, 1.25, 2.0]
+    ids, sizes = [1234567890123456, None, 7], [0.5, 1.25, 2.0]
     pq.write_table(pa.table({"id": ids, "size": sizes}), tmp_path / "a.parquet")
     workbook(tmp_path / "a.xlsx", Data=[["id", "size"], *zip(ids, sizes, strict=True)])
-    text = read("id;size\n12345678901234;0,5\n;1,25\n7;2\n")
+    text = read("id;size\n1234567890123456;0,5\n;1,25\n7;2\n")
     for table in (text, read_table(tmp_path / "a.parquet"), read_table(tmp_path / "a.xlsx")):
-        assert table.labels("id").tolist() == ["12345678901234", "", "7"]
+        assert table.labels("id").tolist() == ["1234567890123456", "", "7"]
         assert table.labels("size").tolist() == ["0.5", "1.25", "2"]
 
 

@@ -1,11 +1,14 @@
 """The training commands under the real torchrun, against one process."""
 
 import json
+import shlex
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+import torch
+from safetensors.torch import load_file
 from support import stand_ins
 from support.checkout import OFFLINE
 
@@ -48,3 +51,46 @@ def test_two_processes_report_what_one_does(slug, dataset, holdsup, tmp_path, mo
     printed = subprocess.check_output([*TORCHRUN, "-m", "holdsup", *command, "shared.onnx"])
     assert alone and numbers(json.loads(printed)) == pytest.approx(alone, rel=1e-2)
     assert len(list(tmp_path.glob("*shared*"))) == 1
+
+
+@pytest.mark.full("a private network namespace, and Lean")
+def test_a_sharded_training_spans_two_launchers_as_it_would_two_machines(
+    holdsup, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    stand_ins.malot(None)
+    stages = ("reasoning", "proofs", "corrections")
+    (tmp_path / "save.yaml").write_text(
+        json.dumps({stage: {"save_memory": True} for stage in stages})
+    )
+    command = ["malot", *COMMANDS["malot"].split(), "--json", "-o"]
+    alone = numbers(holdsup(*command, "alone").json)
+    launch = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nnodes",
+        "2",
+        "--master-addr",
+        "127.0.0.1",
+    ]
+    first, second = (
+        shlex.join(
+            [
+                *launch,
+                "--node-rank",
+                rank,
+                "-m",
+                "holdsup",
+                *command,
+                "shared",
+                "--settings",
+                "save.yaml",
+            ]
+        )
+        for rank in "01"
+    )
+    printed = subprocess.check_output([*OFFLINE, "sh", "-c", f"{second} & {first} && wait $!"])
+    assert alone and numbers(json.loads(printed)) == pytest.approx(alone, rel=1e-2)
+    weights = [load_file(tmp_path / name / "model.safetensors") for name in ("alone", "shared")]
+    torch.testing.assert_close(*weights, atol=1e-4, rtol=0)

@@ -422,7 +422,7 @@ eba:
     learning_rates: [0.00003, 0.0003]
   evaluation: {samples: 10000, labelled: 1000}
   # Add `train`, `validation` and `test`, tables of ATLAS's names: see docs/methods/eba.md.
-  atlas_data: {force_field: charmm36, platform: auto} # CUDA needs OpenMM's CUDA package
+  atlas_data: {force_field: charmm36, platform: auto} # auto is CUDA if the job has a card
   atlas: # K, beta, the draws, a = 5000 and the rates 1e-3 and 1e-7 are the authors'; the rest is ours
     network: {width: 768, blocks: 16}
     fine_tuning: {steps: 200000, batch: 4, learning_rate: 0.001}

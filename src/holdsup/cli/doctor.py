@@ -102,7 +102,8 @@ def examine(
         device = str(choose_device(device))
     elif device not in ("auto", "cpu"):
         raise missing_extra("sgld", "torch")
-    device, checked = "cpu" if device == "auto" else device, []
+    device = "cpu" if device == "auto" else device
+    checked: list[dict[str, Any]] = []
     for name, package in methods.items():
         progress("checking the methods", len(checked), len(methods))
         checked.append({"method": name, **_check(package, device)})

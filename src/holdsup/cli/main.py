@@ -13,6 +13,9 @@ from holdsup.core.console import Device, Json, print_json, progress_bars
 from holdsup.core.errors import InputError, MissingExtraError, is_out_of_memory, missing_extra
 from holdsup.core.machine import prepare_libraries
 
+# Waking a second thread costs more than their networks' products do.
+_SMALL_MODELS = {"dime", "ex2psro", "feat-kd", "robust-rl", "sgd-time", "sgld"}
+
 
 def _methods() -> dict[str, str]:
     """Each one's package, by the name of its command."""
@@ -73,7 +76,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
-        prepare_libraries()
+        prepare_libraries(one_thread=not _SMALL_MODELS.isdisjoint(arguments[:1]))
     try:
         build_app(arguments)(arguments, prog_name="holdsup")
     except (InputError, MissingExtraError) as error:

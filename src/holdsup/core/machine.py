@@ -28,7 +28,7 @@ def visible_cards() -> Sequence[str]:
     return listed[: [*valid, False].index(False)]
 
 
-def prepare_libraries() -> None:
+def prepare_libraries(*, one_thread: bool = False) -> None:
     """For a process of our own, before numerical libraries load. The user's settings stay."""
     settings = {
         # A thread that spins while it waits takes the core from the one that has the work.
@@ -37,5 +37,5 @@ def prepare_libraries() -> None:
         # Else cuDNN rounds 32-bit convolutions to three digits, also where no loop of ours runs.
         "NVIDIA_TF32_OVERRIDE": "0",
     }
-    for name, value in settings.items():
+    for name, value in (settings | ({"OMP_NUM_THREADS": "1"} if one_thread else {})).items():
         os.environ.setdefault(name, value)

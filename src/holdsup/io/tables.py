@@ -23,6 +23,12 @@ from holdsup.io.wording import closest, counted, listed
 _CODE = re.compile(r"0\d+|\d{20,}|\d+E\d+")
 
 
+def _spelled(cell: object, rounded: bool) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.15g}" if rounded else without_float_ending(repr(float(cell)))
+
+
 class Table:
     """A table's values, with what is needed to name a cell of its file in a message."""
 
@@ -94,7 +100,7 @@ class Table:
         """A column as text, with "" for a missing cell. 1.1 and 1.10 stay two labels.
 
         A column of whole numbers loses its .0, truth values are True and False, and dates have the
-        year first. With `by_value`, a number has its shortest spelling, whatever the file has.
+        year first. With `by_value`, a number is spelt with up to 15 digits, whatever the file has.
         """
         name = self.column(name)
         values = self.frame[name]
@@ -107,7 +113,7 @@ class Table:
         elif values.dtype == object:  # lists, from Parquet
             values = values.map(str, na_action="ignore")
         codes, distinct = pd.factorize(values)
-        texts = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in distinct]
+        texts = [_spelled(cell, by_value) for cell in distinct]
         if as_written and self._interpreter.expects_commas and self.frame[name].dtype.kind == "f":
             texts = [text if "." in text else text.replace(",", ".") for text in texts]
         whole = list(map(without_float_ending, texts))

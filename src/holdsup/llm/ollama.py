@@ -43,7 +43,7 @@ def require_untouched(body: dict[str, Any], answer: Any, url: str) -> None:
 
 def complete(transport: Transport, body: dict[str, Any]) -> dict[str, Any]:
     """One choice. Its defaults for top-k and repetition are switched off, as in this process."""
-    options = {
+    options: dict[str, Any] = {
         name: body[name] for name in ("temperature", "top_p", "seed", "stop") if name in body
     }
     options |= {"num_predict": body["max_tokens"], "top_k": 0, "repeat_penalty": 1}

@@ -80,10 +80,10 @@ class Transport:
         transport = self
 
         class Policy(Retry):
-            def increment(self, *place: Any, response: Any = None, **rest: Any) -> Any:
-                if response and response.status == 429:
+            def increment(self, *place: Any, **outcome: Any) -> Any:
+                if (response := outcome.get("response")) and response.status == 429:
                     transport._refuse_spent_quota(response)
-                return super().increment(*place, response=response, **rest)
+                return super().increment(*place, **outcome)
 
             def sleep(self, response: Any = None) -> None:
                 try:

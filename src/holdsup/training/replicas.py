@@ -59,9 +59,10 @@ def _sharded(model: nn.Module) -> Iterator[Replica]:
         yield Replica(caller)
     finally:
         vars(model).update(own)
-    for name, part in twin.named_parameters():
-        weights[name].data = whole_of(part.detach())
-        part.detach().to_local().untyped_storage().resize_(0)  # type: ignore[attr-defined]
+    parts: dict[str, Any] = {name: part.detach() for name, part in twin.named_parameters()}
+    for name, part in parts.items():
+        weights[name].data = part.full_tensor().clone()  # without the padding of uneven parts
+        part.to_local().untyped_storage().resize_(0)
 
 
 @contextmanager
@@ -86,10 +87,6 @@ def replicated(model: nn.Module, *, shard: bool) -> Iterator[Replica]:
         )
 
 
-def whole_of(tensor: Any) -> Tensor:
-    return tensor.full_tensor() if hasattr(tensor, "full_tensor") else tensor
-
-
 def gathered(state: Any) -> Any:
     """Sharded state as one process would save it, in the leader's main memory."""
 
@@ -97,7 +94,7 @@ def gathered(state: Any) -> Any:
         if not hasattr(value, "full_tensor"):
             return value
         value = value.full_tensor()
-        return value.cpu() if is_leader() else None
+        return value.to("cpu", copy=True) if is_leader() else None
 
     return tree_map(whole, state)
 
