@@ -44,8 +44,10 @@ def test_an_optimizers_state_goes_on_as_it_did(subspace):
     assert_recorded(subspace, model(INPUTS))
 
 
-def test_a_killed_training_ends_as_it_would_have(tmp_path):
-    model, monitor = network(), Monitor(Path(shutil.copy(SAVED / "checkpoint.pt", tmp_path)))
+@pytest.mark.parametrize("version", "12")
+def test_a_killed_training_ends_as_it_would_have(tmp_path, version):
+    saved = SAVED.parent / version / "checkpoint.pt"
+    model, monitor = network(), Monitor(Path(shutil.copy(saved, tmp_path)))
     optimizer, training = Frugal(model, 0.05, 0.5, update_gap=3), Training(steps=5, batch=4)
     fit(model, optimizer, lambda rows: loss(model, rows), 6, training, 0, monitor)
     assert_recorded("checkpoint", model(INPUTS))
