@@ -190,6 +190,16 @@ def test_compressed_audio_that_was_cut_is_refused(tmp_path, suffix):
         read_audio(tmp_path / "a")
 
 
+@pytest.mark.parametrize("make", [lambda: encoded("ogg"), lambda: lossless("OGG")])
+def test_a_chained_ogg_that_was_cut_in_its_last_link_is_refused(tmp_path, make):
+    first, last = make(), make()
+    for cut in range(10, len(last), 397):
+        if b"OggS" not in last[max(0, cut - 3) : cut + 4]:  # nothing shows a cut between pages
+            (tmp_path / "a.ogg").write_bytes(first + last[:cut])
+            with pytest.raises(InputError, match="damaged"):
+                read_audio(tmp_path / "a.ogg")
+
+
 def test_a_playlist_opens_no_other_file(tmp_path):
     (tmp_path / "a.mp3").write_bytes(encoded("mp3"))
     (tmp_path / "list.wav").write_text(f"ffconcat version 1.0\nfile '{tmp_path}/a.mp3'\n")

@@ -46,3 +46,22 @@ def test_another_script_needs_its_encoding_named(text, encoding):
 def test_a_wrong_encoding_is_named(encoding):
     with pytest.raises(InputError, match=encoding):
         decode(b"caf\xe9", PATH, encoding=encoding)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.sampled_from(WESTERN + OTHER[:-1]), st.sampled_from(WESTERN), st.booleans())
+def test_utf8_joined_with_windows_text_is_refused(word, western, windows_first):
+    parts = [f"{word},1\n".encode(), f"{western},2\n".encode("cp1252")]
+    with pytest.raises(InputError, match="is not UTF-8"):
+        decode(b"name,n\n" + b"".join(parts[::-1] if windows_first else parts), PATH)
+
+
+def test_the_line_that_breaks_a_utf8_file_is_named():
+    with pytest.raises(InputError, match="line 3: is not UTF-8, though"):
+        decode("name\nMüller\n".encode() + "Müller\n".encode("cp1252"), PATH)
+
+
+@pytest.mark.parametrize("text", ["Das macht „Spaß“", "un «CAFÉ» noir", "Er sagte: weiß…"])
+def test_windows_text_that_holds_valid_utf8_by_chance_is_read(text):
+    content = f"Größe\n{text}\n"
+    assert decode(content.encode("cp1252"), PATH) == content

@@ -4,6 +4,7 @@ libsndfile reads the lossless formats. It stops early and in silence on some MP3
 FFmpeg reads the rest. Neither raises an error for every file that was cut or joined.
 """
 
+import io
 import mmap
 import os
 import re
@@ -143,11 +144,17 @@ def _stated_seconds(container: Any, stream: Any, path: Path) -> float:
     return (container.duration or 0) / 1e6 if len(container.streams) == 1 else 0
 
 
-def _ends_within_a_page(path: Path, seconds: float) -> bool:
-    """FFmpeg passes over the rest of a cut Ogg file. libsndfile sees it, as it does a next link."""
-    first_link = _header(path)
-    has_rest = first_link is not None and "Junk after the last page" in first_link.extra_info
-    return has_rest and seconds < first_link.duration + 0.01
+def _is_cut_ogg(path: Path) -> bool:
+    """FFmpeg passes over a cut. libsndfile logs it, but looks at one link, so it gets the last."""
+    if _header(path) is None:  # a video, or a codec that libsndfile lacks
+        return False
+    with open_file(path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        last_link = io.BytesIO(content[content.rfind(content[:6]) :])  # each starts alike
+    try:
+        log = soundfile.info(last_link).extra_info
+    except soundfile.LibsndfileError:
+        return True
+    return "Junk after the last page" in log
 
 
 def _frames(container: Any, stream: Any, path: Path) -> Iterator[Any]:
@@ -185,8 +192,7 @@ def _decoded(container: Any, path: Path) -> Iterator[Block]:
             last, rate = floats.to_ndarray().reshape(floats.samples, -1), frame.sample_rate
             count += len(last)
     padding = count - round(_stated_seconds(container, stream, path) * rate)
-    is_cut_ogg = container.format.name == "ogg" and _ends_within_a_page(path, count / rate)
-    if is_cut_ogg or padding < -_SLACK_SECONDS * rate:
+    if (container.format.name == "ogg" and _is_cut_ogg(path)) or padding < -_SLACK_SECONDS * rate:
         raise truncated(path)
     yield last[:-padding] if 0 < padding < len(last) else last, rate
 

@@ -13,6 +13,10 @@ from holdsup.io.wording import shown
 
 BYTE_ORDER_MARK, DOS_END_OF_FILE = "\ufeff", "\x1a"
 _WINDOWS = "cp1252"
+# Valid UTF-8 that Windows-1252 text hardly spells by chance, as it does U+07D3 in „Spaß“.
+_TRUE_UTF8 = re.compile(
+    r"[\xa0-\u017f\u2000-\u2bff\ufeff\U0001f000-\U0001ffff]|[^\0-\x7f\ufffd]{2}"
+)
 
 
 def _recognised(content: bytes, path: Path, notes: list[str], remedy: str) -> str:
@@ -25,7 +29,15 @@ def _recognised(content: bytes, path: Path, notes: list[str], remedy: str) -> st
     match = min(matches, key=lambda match: match.encoding == _WINDOWS, default=None)
     if match is None or (match.encoding == _WINDOWS and match.chaos >= 1):
         raise InputError(f"{path}: is not UTF-8, UTF-16 or Windows-1252 text. {remedy}")
-    if match.encoding == _WINDOWS and (word := re.search(r"\w{,20}[^\0-~]+\w{,20}", str(match))):
+    if match.encoding != _WINDOWS:
+        return str(match)
+    if _TRUE_UTF8.search(as_utf8 := content.decode(errors="replace")):
+        line = as_utf8.count("\n", 0, as_utf8.find("\ufffd")) + 1
+        raise InputError(
+            f"{path}: line {line}: is not UTF-8, though other text in the file is. Retype the "
+            "line, or save each part as UTF-8 before joining them."
+        )
+    if word := re.search(r"\w{,20}[^\0-~]+\w{,20}", str(match)):
         notes.append(f"The file is read as Windows-1252, as in {shown(word[0])}. Wrong? {remedy}")
     return str(match)
 
