@@ -60,3 +60,17 @@ def test_other_files_are_left_alone(tmp_path):
         with pytest.raises(InputError, match="cache"):
             Cache(path)
         assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(("who", "asked_again"), [("a", [1]), ("http://127.0.0.1/v1#a", [1, 2])])
+def test_saved_replies_and_scores_that_may_be_wrong_are_made_again(tmp_path, who, asked_again):
+    cache, texts = Cache(tmp_path / "c"), ["Four.", "<think>2 and 2</think>Four.", ""]
+    requests = [Request("hi", Sampling(), seed=seed) for seed in range(3)]
+    keys = [("generate", who, "hi", Sampling().model_dump(), 1, seed) for seed in range(3)]
+    cache.through(list, [{"completions": [{"text": t, "tokens": 1}]} for t in texts], keys, 9)
+    cache.through(list, [-3.0], [("score", who, "a", "b")], 9)
+    model = Counting(who)
+    for _ in range(2):
+        assert CachedModel(model, cache).generate(requests)[0].completions[0].text == "Four."
+    assert [request.seed for request in model.seen] == asked_again
+    assert CachedModel(model, cache).score([("a", "b")]) == [-3.0 if who == "a" else -0.1]

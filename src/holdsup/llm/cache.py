@@ -6,12 +6,15 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from holdsup.core.errors import InputError
 from holdsup.io.formats import Format
+from holdsup.llm.opening import is_url
 from holdsup.llm.protocol import Completion, LanguageModel, Prompt, Reply, Request
+from holdsup.llm.thoughts import split_thought
 
 FORMAT = Format()
 _APPLICATION = 0x686F6C64  # "hold": a user's own database is never written to
@@ -59,11 +62,12 @@ class Cache:
         items: Sequence[Item],
         keys: Sequence[Any],
         chunk: int,
+        is_sound: Callable[[Any], bool] = lambda _: True,
     ) -> list[Any]:
-        """A value for each item. New ones are computed, and saved, `chunk` at a time."""
+        """A value for each item. New and unsound ones are computed and saved, `chunk` at a time."""
         texts = (json.dumps(key, sort_keys=True) for key in keys)
         digests = [hashlib.sha256(text.encode()).hexdigest() for text in texts]
-        values = self._read(digests)
+        values = {key: kept for key, kept in self._read(digests).items() if is_sound(kept)}
         self.hits += len(values)
         missing = [p for p in dict(zip(digests, items, strict=True)).items() if p[0] not in values]
         for start in range(0, len(missing), chunk):
@@ -75,6 +79,14 @@ class Cache:
                 database.executemany("INSERT OR REPLACE INTO kept VALUES (?, ?)", rows)
             values |= new
         return [values[digest] for digest in digests]
+
+
+def _holds_answers(kept: dict[str, Any], *, served: bool) -> bool:
+    """Without the field `thought`, a text may be a thought, or what a server's filter left."""
+    return all(
+        "thought" in c or (split_thought(c["text"])[0] is None and (c["text"] or not served))
+        for c in kept["completions"]
+    )
 
 
 class CachedModel:
@@ -100,7 +112,8 @@ class CachedModel:
         who = self.identity
         keys = [("generate", who, r.prompt, r.sampling.model_dump(), r.n, r.seed) for r in requests]
         chunk = max(1, self._chunk // max((request.n for request in requests), default=1))
-        found = self._cache.through(compute, requests, keys, chunk)
+        is_sound = partial(_holds_answers, served=is_url(who))
+        found = self._cache.through(compute, requests, keys, chunk, is_sound)
         return [
             Reply(**{**kept, "completions": tuple(Completion(**c) for c in kept["completions"])})
             if kept
@@ -110,5 +123,7 @@ class CachedModel:
 
     def score(self, pairs: Sequence[tuple[Prompt, str]]) -> list[float]:
         who = self.identity
-        keys = [("score", who, *pair) for pair in pairs]
+        # What a server's entries hold under "score" may be off by a start token.
+        kind = "served score" if is_url(who) else "score"
+        keys = [(kind, who, *pair) for pair in pairs]
         return self._cache.through(self._model.score, pairs, keys, self._chunk)
