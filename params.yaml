@@ -292,7 +292,7 @@ frugal:
     redraw_split: true
     held_out: 2048
     rates: [0.002, 0.004, 0.008, 0.016] # every method takes its best, in each setting
-    rate_multiples: {frugal: 2, galore: 24, badam: 1.5, adafactor: 1.5} # from a pilot
+    rate_multiples: {frugal: 2, galore: 12, badam: 1.5, adafactor: 1.5} # from a pilot
     density: 0.25
     update_gap: 50
     galore_scale: 0.25
