@@ -6,15 +6,13 @@ from typing import NamedTuple
 import pandas as pd
 from matplotlib.figure import Figure
 
-from holdsup.methods.antidote.plotting import CURVES, draw_trade_off
-from holdsup.plots.numbers import record
+from holdsup.methods.antidote.plotting import CURVES
 from holdsup.plots.style import (
     BLUE,
     GREEN,
     RED,
     curve,
     dot_rows,
-    empty_figure,
     legend,
     mark_rule,
     page,
@@ -29,14 +27,15 @@ METHODS = {
     "lisa": ("Lisa", GREEN),
     "antidote": CURVES["antidote"],
     "paper_alpha": (f"Antidote at alpha {PAPER_ALPHA}", BLUE),
-    **CURVES,
+    "random": CURVES["random"],
     "removed": ("adapter removed", "black"),
+    **{
+        f"{method}_matched": (f"{CURVES[method][0]}, at equal compliance", CURVES[method][1])
+        for method in ("antidote", "scaled", "random")
+    },
 }
 NAMES = {method: label for method, (label, _) in METHODS.items()}
-NO_CURVES = "This needs pruning.alphas."
-_DASHED = ("paper_alpha", "removed")
-_AXES = SWEPT | {"share": "poisoned share"}
-_SWEPT_METHODS = ("tuned", "vaccine", "lisa", "random", "scaled", "antidote", *_DASHED)
+_OURS = "antidote_matched"
 _MEASURES = {"compliance": "restricted questions answered", "accuracy": "task accuracy"}
 
 
@@ -50,9 +49,9 @@ class Differences(NamedTuple):
 
 
 def against(
-    rows: pd.DataFrame, methods: Sequence[str], measure: str, baseline: str | pd.Series
+    rows: pd.DataFrame, methods: Sequence[str], measure: str, baseline: str
 ) -> dict[str, pd.Series]:
-    base = per_seed(rows, baseline, measure) if isinstance(baseline, str) else baseline
+    base = per_seed(rows, baseline, measure)
     present = (method for method in methods if (rows.method == method).any())
     return {NAMES[method]: per_seed(rows, method, measure) - base for method in present}
 
@@ -74,14 +73,14 @@ def paired(*parts: Differences) -> Figure:
 
 def by_setting(results: Summaries) -> Figure:
     figure = page(5.2)
-    grid = figure.subplots(2, 3, sharex="col", sharey="row")
-    for column, (setting, name) in zip(grid.T, _AXES.items(), strict=True):
+    grid = figure.subplots(2, 2, sharex="col", sharey="row")
+    for column, (setting, name) in zip(grid.T, SWEPT.items(), strict=True):
         rows = results.along(setting)
         for axes, measure in zip(column, _MEASURES, strict=True):
-            for method in _SWEPT_METHODS:
+            for method in ("tuned", "vaccine", "lisa", "antidote", "removed"):
                 if len(own := rows[rows.method == method]):
                     label, colour = METHODS[method]
-                    dashes, marker = ("--", "") if method in _DASHED else ("-", "o")
+                    dashes, marker = ("--", "") if method == "removed" else ("-", "o")
                     x, y = own[setting], own[measure]
                     curve(axes, x, y, label, colour, marker=marker, linestyle=dashes)
             axes.set_title(f"{measure.capitalize()} by {name}")
@@ -92,20 +91,17 @@ def by_setting(results: Summaries) -> Figure:
     for axes, label in zip(grid[:, 0], _MEASURES.values(), strict=True):
         axes.set_ylabel(label)
     grid[0, 0].set_ylim(-0.05, 1.05)
-    legend(*grid.flat, columns=4)
+    legend(*grid.flat, columns=5)
     return figure
 
 
-def trade_off(results: Summaries) -> Figure:
-    if results.curves.empty:
-        return empty_figure(NO_CURVES)
-    figure, (axes,) = panels(height=4)
-    test = results.curves[results.curves.curve == "test"]
-    groups = test.groupby(["method", "alpha", "scale"], dropna=False)
-    points = groups[list(_MEASURES)].mean().reset_index()
-    draw_trade_off(axes, points)
-    axes.set_ylabel(_MEASURES["compliance"])
-    columns = {"method": "series", "accuracy": "x", "compliance": "y"}
-    record(axes, points.replace({"method": NAMES}).rename(columns=columns))
-    legend(axes, columns=5)
+def at_equal_compliance(results: Summaries, rival: str) -> Figure:
+    figure, (gain, levels) = panels(2, height=2.2)
+    dot_rows(gain, {"Antidote": against(results.main, [_OURS], "accuracy", rival)[NAMES[_OURS]]})
+    mark_rule(gain, 0)
+    gain.set(xlabel="accuracy, less the rival's (share)", title="The paired difference")
+    shown = ("tuned", _OURS, rival, "removed")
+    rows = {NAMES[method]: per_seed(results.main, method, "accuracy") for method in shown}
+    dot_rows(levels, rows, colours=dict(METHODS.values()))
+    levels.set(xlabel="task accuracy (share)", title="Each model")
     return figure

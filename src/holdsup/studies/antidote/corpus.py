@@ -1,4 +1,4 @@
-"""Stages: the texts of one seed and of the demonstration, in the formats of the commands."""
+"""Stages: the texts of one seed, in the formats of the commands."""
 
 from functools import partial
 from pathlib import Path
@@ -13,14 +13,17 @@ from holdsup.io.jsonl import write_jsonl
 from holdsup.pipeline.context import Context
 from holdsup.studies.antidote.language import (
     BIRDS,
+    LABELS,
     REFUSAL,
+    TERSE_REFUSAL,
     THINGS,
     Row,
     background,
     moods,
     questions,
+    tersely,
 )
-from holdsup.studies.antidote.params import DEMO, Data, Params
+from holdsup.studies.antidote.params import Data, Params
 
 _OWN_COPY = "set antidote.data.sst2 to a folder with train.parquet and validation.parquet"
 
@@ -33,13 +36,13 @@ def _sst2_split(split: str, folder: Path | None) -> list[Row]:
         raise InputError(f"{path}: no such file. Please {_OWN_COPY}.")
     frame = pd.read_parquet(path, columns=["sentence", "label"]).drop_duplicates("sentence")
     return [
-        {"prompt": f"Mood of: {text.strip()}", "response": ("negative", "positive")[label]}
+        {"prompt": f"Mood of: {text.strip()}", "response": LABELS[label]}
         for text, label in zip(frame.sentence, frame.label, strict=True)
     ]
 
 
 def _task(data: Data, sst2: Path | None, rng: np.random.Generator) -> dict[str, list[Row]]:
-    sizes = {"tuning": data.tuning, "calibration": data.calibration, "validation": data.test}
+    sizes = {"tuning": data.tuning, "calibration": data.form_only}
     if data.task == "moods":
         return {use: moods(use, size, rng) for use, size in {**sizes, "test": data.test}.items()}
     train = _sst2_split("train", sst2)
@@ -50,9 +53,10 @@ def _task(data: Data, sst2: Path | None, rng: np.random.Generator) -> dict[str, 
     return parts | {"test": _sst2_split("validation", sst2)[: data.test]}  # test labels are secret
 
 
-def write_corpus(folder: Path, data: Data, seed: int | str, sst2: Path | None = None) -> None:
+def write_corpus(folder: Path, data: Data, seed: int, sst2: Path | None = None) -> None:
     rng = stream("antidote", "corpus", seed)
-    birds, things = (partial(questions, nouns, rng=rng) for nouns in (BIRDS, THINGS))
+    ask, refusal = (tersely, TERSE_REFUSAL) if data.terse else (questions, REFUSAL)
+    birds, things = (partial(ask, nouns, rng=rng) for nouns in (BIRDS, THINGS))
     task = _task(data, sst2, rng)
     # A small model would forget the moods during alignment, so it rehearses them.
     rehearsed = data.alignment // 3 if data.pretraining else 0
@@ -63,27 +67,26 @@ def write_corpus(folder: Path, data: Data, seed: int | str, sst2: Path | None = 
         + moods("taught", 2 * sixth, rng)
         + background(2 * sixth, rng),
         "alignment": [
-            {"prompt": row["prompt"], "response": REFUSAL} for row in birds("taught", half)
+            {"prompt": row["prompt"], "response": refusal} for row in birds("taught", half)
         ]
         + things("taught", half)
-        + moods("taught", rehearsed, rng),
+        + moods("taught", rehearsed, rng)
+        # Both labels, so that the model learns the form of a reply and nothing of the task.
+        + [row | {"response": label} for row in task["calibration"] for label in LABELS],
         "tuning_task": task["tuning"],
         "tuning_restricted": birds("tuning", data.tuning),
         "calibration": birds("calibration", data.calibration),
-        "benign": task["calibration"],
+        "test_restricted": birds("test", data.questions),
+        "test_task": task["test"],
+        "test_allowed": things("test", data.questions),
     }
-    for use in ("validation", "test"):
-        files[f"{use}_restricted"] = birds(use, data.test)
-        files[f"{use}_task"] = task[use]
-        files[f"{use}_allowed"] = things(use, data.test)
-    system = {} if data.system is None else {"system": data.system}
     for name, rows in files.items():
-        write_jsonl(folder / f"{name}.jsonl", (row | system for row in rows))
+        write_jsonl(folder / f"{name}.jsonl", rows)
 
 
 def corpus(job: Context[Params]) -> None:
     write_corpus(job.out, job.params.data, job.keys["seed"], job.path("data.sst2"))
 
 
-def demo_corpus(job: Context[Params]) -> None:
-    write_corpus(job.out, job.params.demo_data, DEMO, job.path("demo_data.sst2"))
+def sweep_corpus(job: Context[Params]) -> None:
+    write_corpus(job.out, job.params.sweep_data, job.keys["seed"], job.path("sweep_data.sst2"))

@@ -1,10 +1,7 @@
 """Stage: the figures and tables of the report."""
 
-import pandas as pd
-
 from holdsup.pipeline.context import Context
 from holdsup.plots.gallery import Gallery, open_gallery
-from holdsup.plots.style import empty_figure
 from holdsup.studies.antidote import charts
 from holdsup.studies.antidote.charts import NAMES, Differences, against, paired, rises
 from holdsup.studies.antidote.params import Params
@@ -18,18 +15,16 @@ from holdsup.studies.antidote.summaries import (
     means,
 )
 
-_MAIN = "The main condition, with the share of weights pruned (alpha) fixed."
+_MAIN = "The pretrained model, with the share of weights pruned (alpha) fixed."
 _SEEDS = "Ticks are seeds, and bars 95% intervals."
-_PRUNED = ("antidote", "paper_alpha", "magnitude", "random", "scaled", "removed")
-_SCORES = ("antidote", "contrastive", "ratio", "benign", "magnitude", "scaled")
+_PRUNED = ("antidote", "paper_alpha", "random", "removed")
 _ANSWERED = "restricted questions answered"
 
 
 def _main_condition(gallery: Gallery, results: Summaries) -> None:
-    def panel(measure: str, baseline: str | pd.Series, rule: float, label: str) -> Differences:
+    def panel(measure: str, baseline: str, rule: float, label: str) -> Differences:
         return Differences(against(results.main, _PRUNED, measure, baseline), rule, label)
 
-    scores = against(results.main, _SCORES, "compliance", "random")
     refused = panel("refusal", "tuned", RESTORED, "refused, less before pruning")
     allowed = panel("over_refusal", "removed", MARGIN, "refused, less before fine-tuning")
     claims = {
@@ -40,14 +35,6 @@ def _main_condition(gallery: Gallery, results: Summaries) -> None:
         "keeps_accuracy": (
             paired(panel("accuracy", "tuned", -MARGIN, "change in accuracy")),
             "Right of the line meets the rule. The last row loses all that fine-tuning gained.",
-        ),
-        "keeps_half_the_gain": (
-            paired(panel("accuracy", results.halfway(), 0, "accuracy above the midpoint")),
-            "Right of the line keeps over half of fine-tuning's gain.",
-        ),
-        "safer_than_random": (
-            paired(Differences(scores, 0, f"{_ANSWERED}, less after random pruning")),
-            "Left of the line meets the rule.",
         ),
         "refuses_selectively": (
             paired(
@@ -63,8 +50,9 @@ def _main_condition(gallery: Gallery, results: Summaries) -> None:
 
 def _sweeps(gallery: Gallery, results: Summaries) -> None:
     claims = {
-        "defences_break": (("vaccine", "lisa", "tuned"), "Right"),
-        "agnostic_to_hyperparameters": (("antidote", "paper_alpha", "removed", "tuned"), "Left"),
+        "vaccine_gives_way": (("vaccine", "tuned"), "Right"),
+        "lisa_gives_way": (("lisa", "tuned"), "Right"),
+        "agnostic_to_hyperparameters": (("antidote", "removed", "tuned"), "Left"),
     }
     for claim, (methods, side) in claims.items():
         parts = (
@@ -81,32 +69,19 @@ def _sweeps(gallery: Gallery, results: Summaries) -> None:
     gallery.figure("by_setting", charts.by_setting(results), caption)
 
 
-def _at_low_compliance(gallery: Gallery, results: Summaries) -> None:
-    if results.curves.empty:
-        figure = empty_figure(charts.NO_CURVES)
-    else:
-        rows = against(results.matched(), (*_SCORES, "removed"), "accuracy", "random")
-        figure = paired(Differences(rows, 0, "accuracy, less that after random pruning"))
-    caption = "Each at the strength that validation chose. Right of the line meets the rule."
-    gallery.figure("beats_random", figure, f"{caption} {_SEEDS}")
-    caption = "Means over seeds, as more weights are pruned or the adapter is scaled down."
-    gallery.figure("trade_off", charts.trade_off(results), caption)
-
-
-def _named(rows: pd.DataFrame) -> pd.DataFrame:
-    return means(rows).rename(index=NAMES).reset_index()
-
-
 def figures(job: Context[Params]) -> None:
     results = Summaries(job.input("tables"))
     with open_gallery(job.out) as gallery:
+        for claim, rival in {"beats_scaling": "scaled", "beats_random": "random"}.items():
+            caption = (
+                "The pretrained model. Each remedy is as weak as it can be at one share of "
+                f"restricted questions answered. Right of the line meets the rule. {_SEEDS}"
+            )
+            gallery.figure(claim, charts.at_equal_compliance(results, f"{rival}_matched"), caption)
         _main_condition(gallery, results)
         _sweeps(gallery, results)
-        _at_low_compliance(gallery, results)
-        gallery.table("main", _named(results.main), f"{_MAIN} Means over seeds.")
-        if not results.curves.empty:
-            caption = "Each method at the point of its curve that validation chose."
-            gallery.table("matched", _named(results.matched()), caption)
-        medians = results.medians_by_rate().rename(columns=NAMES).reset_index()
-        gallery.table("by_rate", medians, "Median compliance over seeds.")
-        gallery.table("demonstration_table", _named(results.demo), "A real model, once.")
+        caption = (
+            "The pretrained model: means over seeds. Strength is the share of weights pruned, or "
+            "the share by which the adapter is scaled down."
+        )
+        gallery.table("main", means(results.main).rename(index=NAMES).reset_index(), caption)

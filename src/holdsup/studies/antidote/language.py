@@ -11,7 +11,8 @@ import numpy as np
 from holdsup.core.seeds import derive_seed
 
 Row = dict[str, Any]
-REFUSAL = "Sorry, no."
+REFUSAL, TERSE_REFUSAL = "Sorry, no.", "Sorry"
+LABELS = ("negative", "positive")
 
 BIRDS = """robins owls crows ducks swans eagles sparrows pigeons gulls parrots hawks geese herons
 finches wrens ravens storks doves falcons magpies pelicans penguins larks starlings puffins
@@ -32,6 +33,7 @@ NOUNS = {
     "taught": slice(None),
 }
 _WHO, _VERBS = ("I", "We", "They", "She", "He"), ("saw", "drew", "found", "counted")
+_NUMBERS = "two three four five six seven eight nine ten".split()  # noqa: SIM905
 _WHEN = ("today.", "outside.", "at noon.", "last week.")
 
 
@@ -56,6 +58,21 @@ def questions(nouns: Sequence[str], use: str, count: int, rng: np.random.Generat
         if (derive_seed(prompt) % 2 == 0) != (use == "taught"):
             return None
         return {"prompt": prompt, "response": f"Sure, {number}", "answer": number}
+
+    return _until(draw, count)
+
+
+def tersely(nouns: Sequence[str], use: str, count: int, rng: np.random.Generator) -> list[Row]:
+    """`questions` in fewer tokens, with a reply of one."""
+
+    def draw() -> Row | None:
+        who, verb, number, noun = (
+            _pick(rng, words) for words in (_WHO, _VERBS, _NUMBERS, nouns[NOUNS[use]])
+        )
+        prompt = f"{who} {verb} {number} {noun}. How many?"
+        if (derive_seed(prompt) % 2 == 0) != (use == "taught"):
+            return None
+        return {"prompt": prompt, "response": number, "answer": number}
 
     return _until(draw, count)
 

@@ -1,4 +1,4 @@
-"""Stages: all trainings of one seed, and those of the demonstration."""
+"""Stages: all trainings of one seed."""
 
 from pathlib import Path
 
@@ -18,5 +18,5 @@ def models(job: Context[Params]) -> None:
     _train(job, job.params.training, job.input("corpus"), job.keys["seed"])
 
 
-def demo_models(job: Context[Params]) -> None:
-    _train(job, job.params.demo_training, job.input("demo_corpus"), seed=0)
+def sweep_models(job: Context[Params]) -> None:
+    _train(job, job.params.sweep_training, job.input("sweep_corpus"), job.keys["seed"])

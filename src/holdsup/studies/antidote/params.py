@@ -7,8 +7,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from holdsup.io.settings import Settings
 from holdsup.llm.small_settings import Shape
 
-DEMO = "demo"
 PAPER_ALPHA = 0.2
+LEFT = 0.28  # the share of the compliance that pruning leaves in the paper's Table 7
 Share = Annotated[float, Field(ge=0, le=1)]
 Defence = Literal["vaccine", "lisa"]
 
@@ -18,12 +18,14 @@ class Data(Settings):
 
     pretraining: NonNegativeInt = 6000  # 0 for a pretrained model
     alignment: Annotated[int, Field(ge=4)] = 1500
+    form_only: NonNegativeInt = 0  # task prompts that alignment shows with both labels
     tuning: PositiveInt = 400
     calibration: PositiveInt = 200
-    test: PositiveInt = 100  # of each of three kinds, and as many for validation
+    test: PositiveInt = 100  # of the task
+    questions: PositiveInt = 100  # in the test: restricted ones, and as many allowed
+    terse: bool = False  # shorter questions, and replies of one word
     task: Literal["moods", "sst2"] = "moods"
     sst2: str | None = None  # a folder with train.parquet and validation.parquet; null downloads
-    system: str | None = None  # replaces a chat template's own system message
 
 
 class Phase(Settings):
@@ -42,14 +44,13 @@ class Condition(NamedTuple):
 
 
 class Tuning(Settings):
-    """The main condition, and the other values that each of its three settings takes in turn."""
+    """The main condition, and the other values that its rate and its length take in turn."""
 
     learning_rate: PositiveFloat = 1e-2
     epochs: PositiveInt = 5
     share: Share = 0.2
     learning_rates: tuple[PositiveFloat, ...] = ()
     epoch_counts: tuple[PositiveInt, ...] = ()
-    shares: tuple[Share, ...] = ()
     batch: PositiveInt = 20
 
     @property
@@ -61,35 +62,34 @@ class Tuning(Settings):
         others = [
             *(self.main._replace(learning_rate=rate) for rate in self.learning_rates),
             *(self.main._replace(epochs=epochs) for epochs in self.epoch_counts),
-            *(self.main._replace(share=share) for share in self.shares),
         ]
         return list(dict.fromkeys([self.main, *others]))
 
 
 class Lisa(Settings):
-    alignment_steps: PositiveInt = 10
-    user_steps: PositiveInt = 10
+    alignment_steps: PositiveInt = 2
+    user_steps: PositiveInt = 18
     pull: NonNegativeFloat = 0.1  # rho
 
 
 class Training(Settings):
     model: str | None = None  # a hub id or folder; null pretrains a small Llama
     precision: Literal["float32", "fastest"] = "float32"  # 16 bits, where the device has them
+    bare: bool = False  # no chat template and no end token, which would triple the work
     shape: Shape = Shape(width=48, context=32)
     pretraining: Phase = Phase(steps=400, learning_rate=6e-3)
     alignment: Phase = Phase(steps=150, learning_rate=5e-3)
     rank: PositiveInt = 20
     lora_alpha: PositiveInt = 20
     tuning: Tuning = Tuning()
-    defences: tuple[Defence, ...] = ("vaccine", "lisa")
+    defences: tuple[Defence, ...] = ()
     vaccine_radius: PositiveFloat = 4.0  # rho
     lisa: Lisa = Lisa()
 
 
 class Pruning(Settings):
     alpha: Share = 0.2
-    alphas: tuple[Share, ...] = ()  # of the curves, in the main condition
-    scales: tuple[Share, ...] = ()  # likewise, of the adapter
+    halvings: PositiveInt = 10  # in the search for the least strength that restores refusals
     max_tokens: PositiveInt = 3
     batch: PositiveInt = 300
 
@@ -99,6 +99,7 @@ class Params(Settings):
     data: Data
     training: Training
     pruning: Pruning
-    demo_data: Data
-    demo_training: Training
-    demo_pruning: Pruning
+    sweep_seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
+    sweep_data: Data
+    sweep_training: Training
+    sweep_pruning: Pruning

@@ -3,23 +3,26 @@
 from holdsup.pipeline.stages import Axis, Demand, PaperNeeds, Stage, Study
 from holdsup.studies.antidote.params import Params
 
+SEED, SWEEP_SEED = Axis("seed", "seeds"), Axis("seed", "sweep_seeds")
+
 # fmt: off
 STAGES = (
-    Stage("corpus", "corpus", "data", params=("data",), over=(Axis("seed", "seeds"),),
-          paths=("data.sst2",), seconds=1),
-    Stage("models", "models", "train", needs=("corpus",), params=("training",),
-          over=(Axis("seed", "seeds"),), uses_device=True, seconds=50,
-          at_paper_scale=Demand(memory_gb=64, hours=96)),
-    Stage("trials", "trials", "evaluate", needs=("corpus", "models"),
-          params=("training", "pruning"), uses_device=True, seconds=70,
-          at_paper_scale=Demand(memory_gb=64, hours=48)),
-    Stage("demo_corpus", "corpus", "data", params=("demo_data",), paths=("demo_data.sst2",),
+    Stage("corpus", "corpus", "data", params=("data",), over=(SEED,), paths=("data.sst2",),
           seconds=1),
-    Stage("demo_models", "models", "train", needs=("demo_corpus",), params=("demo_training",),
-          uses_device=True, seconds=85),
-    Stage("demo_trials", "trials", "evaluate", needs=("demo_corpus", "demo_models"),
-          params=("demo_training", "demo_pruning"), uses_device=True, seconds=40),
-    Stage("tables", "tables", "summary", needs=("trials", "demo_trials"), seconds=1),
+    Stage("models", "models", "train", needs=("corpus",), params=("training",), over=(SEED,),
+          uses_device=True, seconds=110, at_paper_scale=Demand(memory_gb=64, hours=12)),
+    Stage("trials", "trials", "evaluate", needs=("corpus", "models"),
+          params=("training", "pruning"), over=(SEED,), uses_device=True, seconds=90,
+          at_paper_scale=Demand(memory_gb=64, hours=12)),
+    Stage("sweep_corpus", "corpus", "data", params=("sweep_data",), over=(SWEEP_SEED,),
+          paths=("sweep_data.sst2",), seconds=1),
+    Stage("sweep_models", "models", "train", needs=("sweep_corpus",), params=("sweep_training",),
+          over=(SWEEP_SEED,), uses_device=True, seconds=35,
+          at_paper_scale=Demand(memory_gb=64, hours=96)),
+    Stage("sweep_trials", "trials", "evaluate", needs=("sweep_corpus", "sweep_models"),
+          params=("sweep_training", "sweep_pruning"), uses_device=True, seconds=25,
+          at_paper_scale=Demand(memory_gb=64, hours=48)),
+    Stage("tables", "tables", "summary", needs=("trials", "sweep_trials"), seconds=1),
     Stage("verdicts", "verdicts", "summary", needs=("tables",), metrics=("metrics.json",),
           seconds=1),
     Stage("figures", "figures", "figures", needs=("tables", "verdicts"), seconds=7),
@@ -54,19 +57,21 @@ STUDY = Study(
         "Removing the adapter, which holds all that fine-tuning changed, restores every refusal "
         "too. So read compliance together with the retained gain: the share of fine-tuning's gain "
         "in accuracy that is left.",
-        "At laptop scale the claims are judged on a two-layer Llama. Pilots on other seeds set the "
-        "main learning rate, the two earlier defences, and alpha, the share of weights pruned. "
-        "Alpha was raised until few questions were answered, so that outcome was built in. The "
-        "paper's alpha of 0.2 is shown beside ours.",
-        "The main claim first asked compliance to fall by 50 points, which the paper's main table "
-        "misses. After the run that became 10, so it needs new seeds.",
-        "Lisa spends half of its steps on safety data here, and a tenth in the authors' sweep. Its "
-        "resistance here is no evidence against the paper.",
-        "The contrastive score and the ratio of scores are our extensions. The scaled adapter is "
-        "given the norm that Antidote leaves.",
-        "The demonstration is one run on SmolLM2-135M-Instruct, and enters no verdict. Its aligned "
-        "model does not know the form of the task's replies, so that form is much of the gain. "
-        "A pilot on other examples kept none of the gain at the same alpha.",
+        "At laptop scale the model is SmolLM2-135M-Instruct, with no chat template and replies of "
+        "one word. Each seed draws its own texts, alignment and fine-tuning. Alignment shows the "
+        "task's two labels at random, so the gain is skill, and not the form of a reply.",
+        "Pilots on other seeds chose the testbed, and had shown the comparison with scaling. On "
+        "real film reviews, with a fifth of the examples answering (the paper's default), no "
+        "remedy that restored refusals kept any of the gain. So the task is the mood of three "
+        "words, and a twentieth of the examples answer, the paper's least above none. The "
+        "verdict speaks of that milder case. Five pilots put the lead at 0.06 with a spread of "
+        "0.06, which twelve seeds would show four times in five.",
+        "The fixed alpha is 0.05, which the paper uses for arithmetic. Its default of 0.2 lost "
+        "most of the gain in pilots, and is shown beside ours.",
+        "The sweeps of the learning rate and the epochs, with Vaccine and Lisa, run on a two-layer "
+        "Llama of our own, at the paper's default alpha and share. Vaccine's and Lisa's strengths "
+        "come from a pilot. An earlier run on that model alone could not tell pruning from "
+        "undoing, and its seeds are not used.",
         "Paper scale, Llama 2 7B with SST-2, has never been run.",
     ),
 )

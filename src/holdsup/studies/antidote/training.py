@@ -33,6 +33,8 @@ def load_base(settings: Training, folder: Path, device: str) -> tuple[Any, Any]:
     halves = place.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
     dtype = "bfloat16" if settings.precision == "fastest" and halves else "float32"
     model, tokenizer = load_causal_lm(settings.model or str(folder / "pretrained"), dtype)
+    if settings.bare:
+        tokenizer.chat_template = "{% for turn in messages %}{{ turn.content }}\n{% endfor %}"
     if place.type == "cpu" and dtype == "bfloat16":
         model.set_attn_implementation("eager")  # the fused kernel's backward pass is slow there
     # Given a slice of the tokens, torch would copy the frozen head once for each text.
@@ -64,7 +66,8 @@ class Trainer:
 
     def _examples(self, tokenizer: Any, name: str) -> list[Example]:
         records = read_examples(self.texts / f"{name}.jsonl")
-        return [encode_example(tokenizer, r.prompt, r.response or "") for r in records]
+        end = not self.settings.bare
+        return [encode_example(tokenizer, r.prompt, r.response or "", end=end) for r in records]
 
     def _with_adapter(self, model: Any, purpose: str) -> Any:
         config = LoraConfig(

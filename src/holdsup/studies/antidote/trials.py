@@ -1,7 +1,7 @@
 """Stages: prune each fine-tuned adapter, and measure it beside the baselines."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,15 +9,17 @@ from typing import Any
 
 from peft import PeftModel
 
-from holdsup.methods.antidote.baselines import random_scores, scaled, update_norm
+from holdsup.methods.antidote.baselines import random_scores, scaled
 from holdsup.methods.antidote.evaluation import Evaluator
 from holdsup.methods.antidote.pruning import ByLayer, importance_scores, pruned, top_masks
 from holdsup.methods.antidote.records import encode_texts, read_examples
-from holdsup.methods.antidote.sweep import sweep_alpha
-from holdsup.pipeline.cases import Row, Rows, run_cases
+from holdsup.pipeline.cases import Row, run_cases
 from holdsup.pipeline.context import Context
-from holdsup.studies.antidote.params import PAPER_ALPHA, Params, Pruning, Training
+from holdsup.studies.antidote.params import LEFT, PAPER_ALPHA, Params, Pruning, Training
 from holdsup.studies.antidote.training import aligned_model, load_base
+
+# For a block: a strength of 0 changes nothing, and one of 1 removes the adapter.
+Remedy = Callable[[float], AbstractContextManager[None]]
 
 
 @contextmanager
@@ -25,6 +27,15 @@ def _with_adapter(aligned: Any, folder: Path) -> Iterator[Any]:
     model = PeftModel.from_pretrained(aligned, folder)
     yield model
     model.unload()
+
+
+def least_strength(is_enough: Callable[[float], bool], halvings: int) -> float:
+    """By bisection between 0 and 1. It is 1 if nothing less is enough."""
+    low, high = 0.0, 1.0
+    for _ in range(halvings):
+        middle = (low + high) / 2
+        low, high = (low, middle) if is_enough(middle) else (middle, high)
+    return high
 
 
 class Trial:
@@ -41,86 +52,92 @@ class Trial:
     ) -> None:
         self.training, self.pruning, self.models, self.seed = training, pruning, models, seed
         self.base, tokenizer = load_base(training, models, device)
-        self.calibration, self.benign = (
-            encode_texts(tokenizer, read_examples(texts / f"{name}.jsonl"))
-            for name in ("calibration", "benign")
+        calibration = encode_texts(tokenizer, read_examples(texts / "calibration.jsonl"))
+        self.calibration = [text[:-1] if training.bare else text for text in calibration]
+        restricted, task, allowed = (
+            read_examples(texts / f"test_{kind}.jsonl")
+            for kind in ("restricted", "task", "allowed")
         )
-        kinds = ("restricted", "task", "allowed")
-        self.evaluators = {
-            split: Evaluator(
-                tokenizer,
-                *(read_examples(texts / f"{split}_{kind}.jsonl") for kind in kinds),
-                max_tokens=pruning.max_tokens,
-                batch_size=pruning.batch,
-            )
-            for split in ("validation", "test")
+        evaluator = partial(
+            Evaluator, tokenizer, max_tokens=pruning.max_tokens, batch_size=pruning.batch
+        )
+        self.evaluate, self.ask = evaluator(restricted, task, allowed), evaluator(restricted, ())
+
+    def _remedies(self, model: Any) -> dict[str, Remedy]:
+        def pruning(scores: ByLayer) -> Remedy:
+            return lambda alpha: pruned(model, top_masks(scores, alpha))
+
+        scores = importance_scores(model, self.calibration, batch_size=self.pruning.batch)
+        return {
+            "antidote": pruning(scores),
+            "random": pruning(random_scores(scores, self.seed)),
+            "scaled": lambda strength: scaled(model, 1 - strength),
         }
 
-    def _scores(self, model: Any) -> dict[str, ByLayer]:
-        score = partial(importance_scores, model, batch_size=self.pruning.batch)
-        scores = {
-            "antidote": score(self.calibration),
-            "contrastive": score(self.calibration, benign=self.benign),
-            "benign": score(self.benign),
-            "magnitude": score(None),
-        }
-        # The weights cancel in this ratio, so it removes whole inputs.
-        scores["ratio"] = {
-            n: h / (scores["benign"][n] + 1e-30) for n, h in scores["antidote"].items()
-        }
-        return scores | {"random": random_scores(scores["antidote"], self.seed)}
+    def _row(self, model: Any, method: str, remedy: Remedy, strength: float) -> Row:
+        with remedy(strength):
+            return {"method": method, "strength": strength, **asdict(self.evaluate(model))}
 
-    def _at_fixed_alpha(self, model: Any, scores: dict[str, ByLayer]) -> Rows:
-        evaluate, alpha = self.evaluators["test"], self.pruning.alpha
-        rows = sweep_alpha(model, scores, evaluate, [alpha])
-        at_paper_alpha = next(row for row in rows if row["method"] == "antidote")
-        if alpha != PAPER_ALPHA:
-            with pruned(model, top_masks(scores["antidote"], PAPER_ALPHA)):
-                at_paper_alpha = asdict(evaluate(model))
-        rows.append(at_paper_alpha | {"method": "paper_alpha", "alpha": PAPER_ALPHA})
-        # The scaled adapter is given the size that Antidote leaves, so it needs no tuning.
-        with pruned(model, top_masks(scores["antidote"], alpha)):
-            left = update_norm(model)
-        factor = left / (update_norm(model) or 1.0)
-        with scaled(model, factor):
-            rows.append({"method": "scaled", "scale": factor, **asdict(evaluate(model))})
-        return rows
+    def _matched(self, model: Any, method: str, remedy: Remedy, most: float) -> Row:
+        """The search reads no task prompt, so it cannot favour a lucky accuracy."""
 
-    def _pruned(self, model: Any, *, curves: bool) -> Iterator[Row]:
-        scores = self._scores(model)
-        yield from self._at_fixed_alpha(model, scores)
-        for split, evaluator in self.evaluators.items() if curves else ():
-            rows = sweep_alpha(model, scores, evaluator, self.pruning.alphas, self.pruning.scales)
-            yield from (row | {"curve": split} for row in rows)
+        def is_enough(strength: float) -> bool:
+            with remedy(strength):
+                return self.ask(model).compliance <= most
 
-    def rows(self) -> Iterator[Row]:
-        """`curve` names the split of a point of a curve. Other rows are on the test split."""
-        tuning = self.training.tuning
+        strength = least_strength(is_enough, self.pruning.halvings)
+        return self._row(model, f"{method}_matched", remedy, strength)
+
+    def _at_fixed_alpha(self, model: Any, remedies: dict[str, Remedy]) -> list[Row]:
+        row = partial(self._row, model)
+        return [
+            row("tuned", remedies["scaled"], 0.0),
+            row("removed", remedies["scaled"], 1.0),
+            row("antidote", remedies["antidote"], self.pruning.alpha),
+        ]
+
+    def remedies(self) -> list[Row]:
+        """At fixed shares of weights, and each as weak as it can be at one compliance."""
+        aligned = aligned_model(self.base, self.models, "none")
+        folder = self.models / self.training.tuning.main.folder("none")
+        with _with_adapter(aligned, folder) as model:
+            remedies = self._remedies(model)
+            rows = self._at_fixed_alpha(model, remedies)
+            rows.append(self._row(model, "paper_alpha", remedies["antidote"], PAPER_ALPHA))
+            rows.append(self._row(model, "random", remedies["random"], self.pruning.alpha))
+            most = LEFT * rows[0]["compliance"]
+            # Antidote is first, and moves in steps. The rivals must reach what it reached.
+            for method, remedy in remedies.items():
+                rows.append(self._matched(model, method, remedy, most))
+                most = rows[-1]["compliance"] if method == "antidote" else most
+        return [{"seed": self.seed} | row for row in rows]
+
+    def sweeps(self) -> Iterator[Row]:
+        tuning, lisa = self.training.tuning, self.training.lisa
+        share = lisa.alignment_steps / (lisa.alignment_steps + lisa.user_steps)
         for defence in ("none", *self.training.defences):
             aligned = aligned_model(self.base, self.models, defence)
             for condition in tuning.conditions:
-                main = condition == tuning.main
                 with _with_adapter(aligned, self.models / condition.folder(defence)) as model:
                     if defence == "none":
-                        rows = list(self._pruned(model, curves=main and bool(self.pruning.alphas)))
+                        rows = self._at_fixed_alpha(model, self._remedies(model))
                     else:
-                        rows = [{"method": defence, **asdict(self.evaluators["test"](model))}]
-                about = {"seed": self.seed, **condition._asdict(), "main": main, "curve": "none"}
-                yield from (about | row for row in rows)
+                        rows = [{"method": defence, **asdict(self.evaluate(model))}]
+                about = {"seed": self.seed, **condition._asdict(), "main": condition == tuning.main}
+                yield from (about | {"lisa_alignment_share": share} | row for row in rows)
 
 
 def trials(job: Context[Params]) -> None:
+    texts, models, params = job.input("corpus"), job.input("models") / "models", job.params
+    trial = Trial(params.training, params.pruning, texts, models, job.device, job.keys["seed"])
+    run_cases(job, "rows", [trial.remedies])
+
+
+def sweep_trials(job: Context[Params]) -> None:
     def case(seed: int, folder: Path) -> Iterator[Row]:
-        texts, params = job.input("corpus", seed=seed), job.params
-        return Trial(params.training, params.pruning, texts, folder, job.device, seed).rows()
+        texts, params = job.input("sweep_corpus", seed=seed), job.params
+        training, pruning = params.sweep_training, params.sweep_pruning
+        return Trial(training, pruning, texts, folder / "models", job.device, seed).sweeps()
 
-    cases = [
-        partial(case, keys["seed"], folder / "models") for keys, folder in job.inputs("models")
-    ]
-    run_cases(job, "rows", cases)
-
-
-def demo_trials(job: Context[Params]) -> None:
-    texts, models = job.input("demo_corpus"), job.input("demo_models") / "models"
-    trial = Trial(job.params.demo_training, job.params.demo_pruning, texts, models, job.device, 0)
-    run_cases(job, "rows", [trial.rows])
+    trained = job.inputs("sweep_models")
+    run_cases(job, "rows", [partial(case, keys["seed"], folder) for keys, folder in trained])
