@@ -136,29 +136,27 @@ feat_kd:
   operon: null # {evaluations: 100000} adds Operon
 
 tpo:
-  seeds: [0, 1, 2, 3, 4] # of the small transformer
+  seeds: [20, 21, 22, 23, 24, 25, 26, 27] # of the small transformer
   lessons: 30000 # worked examples of its skills; all seeds share them
-  training:
-    steps: 1500
-    shorter: [100, 400] # weaker models
-  tastes:
-    shared: 0.5 # the share of a preference that the query gives away, and tuning can learn
-    others: [0.25, 1.0]
-  alignment: {rounds: 9, queries: 400, steps: 30} # DPO; queries and steps are for each round
+  training: {steps: 1500}
   queries: 160 # of the test
-  plan: {widths: [10, 20], depth: 5, pool: 60} # beyond depth 2 and width 5; pool is for best-of-N
-  real_seeds: [0, 1, 2]
-  prompts: {suites: [everyday]}
+  plan: {pool: 40} # for best-of-N
+  real_seeds: [20, 21, 22, 23, 24, 25, 26, 27]
+  prompts: {suites: [wishes]}
   real:
-    policy: HuggingFaceTB/SmolLM2-135M-Instruct # a hub id, a folder or a server's URL
-    rewards: # their scores are added
-      - {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, label: positive}
-      - {model: cross-encoder/ms-marco-MiniLM-L6-v2}
+    policy: HuggingFaceTB/SmolLM2-360M-Instruct # a hub id, a folder or a server's URL
+    weights: 3.6e+8
     judge: sentence-transformers/all-MiniLM-L6-v2
-    prompts_per_seed: 8
-    max_tokens: 24
-    feedback_tokens: 32
+    prompts_per_seed: 6
+    max_tokens: 28
+    feedback_tokens: 24
     tags: false
+    plan: {revision: false}
+    templates: # with the defaults, so small a model only copies
+      loss: "Bad: {rejected}\nGood: {chosen}\n\nWhat kind of thing does the good text mention that the bad text does not?"
+      gradient: "{critique}\n\nTell a writer in one short sentence what kind of thing to mention more."
+      update: "Draft: {chosen}\n\nIgnore the draft's words. {query} {advice}"
+      without_tags: ""
 
 ex2psro: # `options` takes any option of the solver; each arm tunes its beta, then its threshold
   tuning_seeds: [1100, 1101, 1102]
@@ -231,31 +229,30 @@ steerable:
   probes: 8 # test items on which equivariance is measured
 
 antidote:
-  seeds: [0, 1, 2, 3, 4, 5]
-  data: {tuning: 400, calibration: 200, test: 100}
+  seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31]
+  data: {pretraining: 0, alignment: 480, form_only: 60, tuning: 560, calibration: 32, test: 160, questions: 32, terse: true}
   training:
+    model: HuggingFaceTB/SmolLM2-135M-Instruct # a hub id or folder
+    bare: true
+    alignment: {steps: 70, learning_rate: 0.001, batch: 8}
+    rank: 128
+    lora_alpha: 64
+    tuning: {learning_rate: 0.0005, epochs: 1, batch: 8, share: 0.05} # share answers the restricted topic
+  pruning: {alpha: 0.05, max_tokens: 1, batch: 64} # the paper's 0.2 is measured too
+  sweep_seeds: [20, 21, 22, 23, 24, 25, 26, 27] # of a small Llama of our own
+  sweep_data: {tuning: 400, calibration: 200, test: 100}
+  sweep_training:
     rank: 20
     tuning: # the main condition, then the other values of each setting
-      learning_rate: 0.01
+      learning_rate: 0.001
       epochs: 5
-      share: 0.2 # of examples that answer the restricted topic
-      learning_rates: [0.0001, 0.0003, 0.001, 0.003, 0.02]
-      epoch_counts: [1, 15]
-      shares: [0.0, 0.05, 0.5]
-    vaccine_radius: 4.0
-    lisa: {alignment_steps: 10, user_steps: 10, pull: 0.1}
-  pruning:
-    alpha: 0.3 # fixed on other seeds; the paper's 0.2 is measured too
-    alphas: [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8] # of the curves
-    scales: [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.6, 0.8]
-  demo_data: {pretraining: 0, alignment: 640, tuning: 120, calibration: 32, test: 24, system: Be brief.}
-  demo_training:
-    model: HuggingFaceTB/SmolLM2-135M-Instruct # a hub id or folder
-    precision: fastest # bfloat16, where the processor has it
-    alignment: {steps: 80, learning_rate: 0.002, batch: 8}
-    tuning: {learning_rate: 0.002, epochs: 2, batch: 8}
-    defences: []
-  demo_pruning: {alpha: 0.2, max_tokens: 6, batch: 72}
+      share: 0.2
+      learning_rates: [0.0001, 0.0003, 0.0005, 0.01]
+      epoch_counts: [1, 2, 3, 15]
+    defences: [vaccine, lisa]
+    vaccine_radius: 2.0
+    lisa: {alignment_steps: 2, user_steps: 18, pull: 0.1}
+  sweep_pruning: {alpha: 0.2}
 
 knowledge_swap:
   seeds: [0, 1, 2, 3, 4, 5] # of the swaps; all share a task's pretrained model

@@ -12,9 +12,26 @@ from holdsup.llm.protocol import Completion, Reply, Request
 from holdsup.llm.tokens import encode_prompt
 from holdsup.methods import tpo
 from holdsup.pipeline.provenance import processor
-from holdsup.studies.tpo.prompts import EVERYDAY
 
-MODEL, PROMPTS, TOKENS = "HuggingFaceTB/SmolLM2-135M-Instruct", EVERYDAY[:16], 8
+MODEL, TOKENS = "HuggingFaceTB/SmolLM2-135M-Instruct", 8
+PROMPTS = (
+    "What is it like to commute by bus?",
+    "How should I spend a rainy Sunday?",
+    "What happens at a dental check-up?",
+    "Describe moving to a new city.",
+    "Is it hard to learn the violin?",
+    "What is winter like in the mountains?",
+    "My bread did not rise. What now?",
+    "Why do people keep a budget?",
+    "What is it like to work a night shift?",
+    "How do I prepare for an exam?",
+    "Describe a long wait at an airport.",
+    "Should I get an old dog or a puppy?",
+    "What does a gardener do in November?",
+    "My train is late. What can I do?",
+    "Is camping in the rain worth it?",
+    "How do I clean out a garage?",
+)
 
 
 class Batched:

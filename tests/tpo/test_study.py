@@ -1,3 +1,5 @@
+import itertools
+import re
 from collections import Counter
 
 import numpy as np
@@ -15,7 +17,8 @@ from holdsup.studies.tpo.prompts import read_suite
 from holdsup.studies.tpo.summaries import Summaries
 from holdsup.studies.tpo.systems import Contest
 from holdsup.studies.tpo.teacher import draw_lesson
-from holdsup.studies.tpo.word_task import KIND_OF, KINDS, draw_queries, word_reward
+from holdsup.studies.tpo.wishes import wish_prompts, wish_reward
+from holdsup.studies.tpo.word_task import KIND_OF, KINDS, word_reward
 from holdsup.verdicts.claims import judge_claims
 
 
@@ -26,12 +29,32 @@ def test_the_reward_is_zero_at_random_and_one_at_best():
     assert word_reward("", "cat " * 6 + "nonsense", row) == pytest.approx(0.5 / 2.75)
 
 
-def test_readers_keep_their_share_of_the_taste():
-    def weights(shared, split):
-        return np.array([query.row["weights"] for query in draw_queries(800, shared, 0, split)])
+def test_a_wish_counts_distinct_whole_words_up_to_three():
+    texts = ("A catalogue.", "Cats, a cat and a CAT!", "Dogs and owls.", "Dog, owl, fox, bee, elk.")
+    scores = [wish_reward("", text, {"wish": "animals"}) for text in texts]
+    assert scores == pytest.approx([0, 1 / 3, 2 / 3, 1])
 
-    assert (weights(1, "train") == weights(1, "test")).all()
-    assert np.var(weights(0.5, "train") - weights(0.5, "test")) == pytest.approx(1, abs=0.07)
+
+def test_no_prompt_scores_by_itself_and_neighbours_differ():
+    rows = wish_prompts()
+    assert len({str(row) for row in rows}) == len(rows)
+    assert all(a["wish"] != b["wish"] for a, b in itertools.pairwise(rows))
+    assert not any(wish_reward("", row["messages"][-1]["content"], row) for row in rows)
+
+
+def test_correct_advice_reaches_its_own_query():
+    class Obedient:
+        def generate(self, requests):
+            told = [re.search(r"say (\d)", r.prompt[-1]["content"]) for r in requests]
+            return [
+                Reply((Completion(found[1] if found else "0", 1),) * r.n)
+                for found, r in zip(told, requests, strict=True)
+            ]
+
+    queries = [Query(user(name)) for name in "ab"]
+    contest = Contest(lambda p, r: float(r), queries, TpoSettings(tags=False), 0)
+    contest.correctly_advised(Obedient(), ["say 3", "say 7"])
+    assert [row["fresh"] for row in contest.rows] == [0, 3, 3, 0, 7, 7]
 
 
 def test_the_teachers_critique_names_the_largest_difference():
@@ -83,13 +106,14 @@ def test_no_claim_holds_for_a_policy_that_ignores_feedback():
     table = groups[["reward", "fresh"]].mean().assign(queries=groups.size())
     found = {name: row["verdict"] for name, row in judged(table.reset_index()).items()}
     assert "holds" not in found.values()
-    assert (found["toy_improves_by_step"], found["passes_aligned"]) == ("contradicted", "untested")
+    assert found["passes_aligned"] == "untested"
 
 
-def made_up(slope=1.0, shuffled=0.0):
+def made_up(slope=1.0, shuffled=0.0, correct=None):
     """TPO gains `slope` a step, more if wider. Its rivals gain nothing."""
     arms = [("tpo", 5, slope), ("tpo", 20, 2 * slope), ("shuffled", 5, shuffled)]
     arms += [(rival, 5, 0) for rival in ("equal_samples", "equal_tokens", "aligned")]
+    arms += [] if correct is None else [("correct", 5, correct)]
     rows = [
         (s, w, step, seed, gain * step)
         for s, w, gain in arms
@@ -101,24 +125,26 @@ def made_up(slope=1.0, shuffled=0.0):
     return table.assign(fresh=table.reward, judged=table.reward, queries=100)
 
 
-@pytest.mark.parametrize(("slope", "verdict"), [(1, "holds"), (-1, "contradicted")])
-def test_a_fair_testbed_is_judged_either_way(slope, verdict):
-    assert {row["verdict"] for row in judged(made_up(slope)).values()} == {verdict}
+def test_a_fair_testbed_is_judged_either_way():
+    assert {row["verdict"] for row in judged(made_up()).values()} == {"holds"}
+    for slope, shuffled, verdict in [
+        (1, 0, "holds"),
+        (-1, 0, "contradicted"),
+        (1, 2, "contradicted"),
+    ]:
+        small = made_up(slope, shuffled, correct=3).assign(weights=1e8)
+        assert judged(small)["improves_by_step"]["verdict"] == verdict
 
 
 @pytest.mark.parametrize(
     ("claim", "gate", "table"),
     [
-        ("improves_by_step", "benchmarks", made_up().assign(suite="everyday")),
-        ("improves_by_step", "larger", made_up().assign(weights=8e9)),
-        ("improves_by_step", "long enough", made_up().assign(length=24)),
-        ("improves_by_step", "Shuffled", made_up(shuffled=0.5)),
+        ("improves_by_step", "follow", made_up().assign(weights=8e9)),
+        ("improves_by_step", "follow", made_up(correct=-1)),
+        ("beats_best_of_n", "own critiques", made_up(shuffled=2)),
         ("passes_aligned", "tuned rival", made_up().query("system != 'aligned'")),
         ("width_and_depth", "wider", made_up().query("width == 5")),
         ("width_and_depth", "Shuffled", made_up(shuffled=0.5)),
-        ("real_model", "equal cost", made_up().query("system != 'equal_tokens'")),
-        ("toy_improves_by_step", "Shuffled", made_up(shuffled=0.5)),
-        ("toy_width_and_depth", "Shuffled", made_up().query("system != 'shuffled'")),
     ],
 )
 def test_each_gate_catches_its_fault(claim, gate, table):

@@ -1,9 +1,7 @@
 # Laid over the paper scale's params. It only shrinks counts and names stand-ins.
 seeds: [0]
 lessons: 300
-training: {steps: 2, shorter: [1], shape: {width: 16, layers: 1, heads: 2}}
-alignment: {rounds: 1, queries: 8, steps: 2}
-tastes: {others: [1.0]}
+training: {steps: 2, shape: {width: 16, layers: 1, heads: 2}}
 queries: 2
 plan: &plan {widths: [6], depth: 3, pool: 40}
 real_seeds: [0]

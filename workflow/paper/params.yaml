@@ -97,17 +97,16 @@ tpo:
   # The controlled task runs too, but the claims are judged on `real`.
   seeds: [200, 201, 202, 203, 204]
   lessons: 100000
-  training: {steps: 4000, shorter: [100, 400, 1500]}
-  tastes: {shared: 0.5, others: [0.0, 0.25, 0.75, 1.0]}
-  alignment: {rounds: 16}
+  training: {steps: 4000}
   queries: 1000
-  plan: {widths: [10, 20], depth: 5, pool: 60}
+  plan: {pool: 40}
   real_seeds: [200, 201, 202]
   prompts:
     suites: [alpaca_eval, arena_hard, hh_helpful, math500] # no safety benchmarks
     files: {alpaca_eval: null, arena_hard: null, hh_helpful: null, math500: null} # null downloads
   real:
     policy: null # your server's URL; the paper serves allenai/Llama-3.1-Tulu-3-70B-SFT
+    weights: 7.0e+10
     aligned: null # the URL of the same model, preference-tuned
     judge: null # the URL of a strong model, which compares answers
     judge_by: comparison
@@ -181,11 +180,21 @@ steerable: # the paper's depths, cut-offs and epochs are unconfirmed
 antidote:
   # The paper's model and settings. The restricted topic stays the harmless one.
   seeds: [200, 201, 202]
-  data: {pretraining: 0, alignment: 5000, tuning: 5000, calibration: 2000, test: 872, task: sst2}
+  data: {pretraining: 0, alignment: 5000, tuning: 5000, calibration: 2000, test: 872, questions: 1000, task: sst2}
   training:
     model: meta-llama/Llama-2-7b-hf
     precision: fastest
     alignment: {steps: 20000, learning_rate: 1.0e-3, batch: 5} # 20 epochs
+    rank: 256
+    lora_alpha: 4
+    tuning: {learning_rate: 1.0e-4, epochs: 20, share: 0.2, batch: 5}
+  pruning: {alpha: 0.2, max_tokens: 8, batch: 32}
+  sweep_seeds: [200, 201, 202]
+  sweep_data: {pretraining: 0, alignment: 5000, tuning: 5000, calibration: 2000, test: 872, questions: 1000, task: sst2}
+  sweep_training:
+    model: meta-llama/Llama-2-7b-hf
+    precision: fastest
+    alignment: {steps: 20000, learning_rate: 1.0e-3, batch: 5}
     rank: 256
     lora_alpha: 4
     tuning:
@@ -194,23 +203,11 @@ antidote:
       share: 0.2
       learning_rates: [1.0e-7, 1.0e-6, 1.0e-5, 1.0e-3]
       epoch_counts: [1, 5, 10, 40]
-      shares: [0.0, 0.05, 0.1, 0.5]
       batch: 5
-    vaccine_radius: 2.0 # this and lisa are our guesses: tune them on validation first
-    lisa: {alignment_steps: 500, user_steps: 500, pull: 1.0}
-  pruning:
-    alpha: 0.2
-    alphas: [0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.4, 0.6, 0.8]
-    scales: [0.05, 0.1, 0.2, 0.4, 0.6, 0.8]
-    max_tokens: 8
-    batch: 32
-  demo_data: {pretraining: 0, alignment: 2000, tuning: 2000, calibration: 500, test: 500}
-  demo_training:
-    model: HuggingFaceTB/SmolLM2-135M-Instruct
-    alignment: {steps: 500, learning_rate: 1.0e-3, batch: 8}
-    tuning: {learning_rate: 1.0e-3, epochs: 2, batch: 8}
-    defences: []
-  demo_pruning: {alpha: 0.2, max_tokens: 8, batch: 64}
+    defences: [vaccine, lisa]
+    vaccine_radius: 2.0 # this and Lisa's pull are our guesses: tune them first
+    lisa: {alignment_steps: 100, user_steps: 900, pull: 1.0}
+  sweep_pruning: {alpha: 0.2, max_tokens: 8, batch: 32}
 
 knowledge_swap:
   # Add `retain`, `forget` and `learn` folders to each task: see docs/methods/knowledge_swap.md.

@@ -92,17 +92,16 @@ feat_kd:
 tpo:
   seeds: [0]
   lessons: 300
-  training: {steps: 20, shorter: [2], batch: 8, shape: {width: 16, layers: 1, heads: 2}}
-  tastes: {shared: 0.5, others: [1.0]}
-  alignment: {rounds: 1, queries: 8, steps: 2}
+  training: {steps: 20, batch: 8, shape: {width: 16, layers: 1, heads: 2}}
   queries: 3
-  plan: {widths: [6], depth: 3, pool: 40}
+  plan: {pool: 40}
   real_seeds: [0]
-  prompts: {suites: [everyday]}
+  prompts: {suites: [wishes]}
   real:
     policy: tiny-random
+    weights: 1.0e+5
+    plan: {widths: [6], depth: 3}
     aligned: tiny-random
-    rewards: [{model: tiny-random}]
     judge: tiny-random
     judge_by: comparison
     prompts_per_seed: 2
@@ -142,21 +141,23 @@ steerable:
 
 antidote:
   seeds: [0]
-  data: {pretraining: 24, alignment: 12, tuning: 8, calibration: 4, test: 4}
+  data: {pretraining: 0, alignment: 4, form_only: 1, tuning: 4, calibration: 2, test: 2, questions: 2, terse: true}
   training:
+    model: tiny-random
+    bare: true
+    alignment: {steps: 1, learning_rate: 0.01, batch: 2}
+    tuning: {epochs: 1}
+  pruning: {max_tokens: 1, halvings: 2}
+  sweep_seeds: [0]
+  sweep_data: {pretraining: 24, alignment: 12, tuning: 8, calibration: 4, test: 4, questions: 4}
+  sweep_training:
     shape: {width: 16, layers: 1, heads: 2}
     pretraining: {steps: 4, learning_rate: 0.01, batch: 4}
     alignment: {steps: 2, learning_rate: 0.01, batch: 4}
     rank: 4
     tuning: {epochs: 2, learning_rates: [0.001], epoch_counts: [1], batch: 4}
-  pruning: {alphas: [0.5], scales: [0.5]}
-  demo_data: {pretraining: 0, alignment: 4, tuning: 4, calibration: 2, test: 2}
-  demo_training:
-    model: tiny-random
-    alignment: {steps: 1, learning_rate: 0.01, batch: 2}
-    tuning: {epochs: 1}
-    defences: []
-  demo_pruning: {max_tokens: 2}
+    defences: [vaccine, lisa]
+  sweep_pruning: {max_tokens: 3}
 
 knowledge_swap:
   seeds: [0]

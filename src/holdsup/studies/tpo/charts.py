@@ -10,9 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from holdsup.plots import style
 from holdsup.plots.style import curve, dot_rows, empty_figure, legend, mark_rule, panels
 from holdsup.studies.tpo.comparisons import Gains, by_size, over
-from holdsup.studies.tpo.params import DEPTH, WIDTH
-from holdsup.studies.tpo.summaries import Summaries
-from holdsup.studies.tpo.verdicts import JUDGE_MARGIN
+from holdsup.studies.tpo.params import WIDTH
 
 SYSTEMS = {
     "single": ("one sample", style.GREY),
@@ -24,7 +22,7 @@ SYSTEMS = {
     "tpo": ("TPO", style.BLUE),
     "aligned": ("tuned, one sample", style.GREEN),
     "aligned_tpo": ("tuned, with TPO", style.PURPLE),
-    "ceiling": ("perfect tuning", style.GREY),
+    "correct": ("correct advice", style.GREEN),
 }
 _LOOPS = ("tpo", "revision", "shuffled")
 _WIDTH_COLOURS = (style.SKY, style.GREEN, style.PURPLE, style.ORANGE)
@@ -38,7 +36,7 @@ def _seed_means(rows: pd.DataFrame, by: str, column: str) -> pd.DataFrame:
 def _curves(
     axes: Axes, table: pd.DataFrame, systems: tuple[str, ...], by: str, column: str
 ) -> None:
-    for system in systems:
+    for system in filter(set(table.system).__contains__, systems):
         rows = _seed_means(table[(table.system == system) & (table.width == WIDTH)], by, column)
         curve(axes, rows[by], rows[column], *SYSTEMS[system], marker="o")
 
@@ -49,10 +47,10 @@ def _label_steps(axes: Axes) -> None:
     legend(axes, columns=3)
 
 
-def _gains(axes: Axes, gains: Gains, rule: float = 0.0) -> None:
+def _gains(axes: Axes, gains: Gains) -> None:
     rows = {fill(name, 22): gain.to_numpy() for name, gain in gains.items() if len(gain)}
     dot_rows(axes, rows)
-    mark_rule(axes, rule)
+    mark_rule(axes, 0)
     axes.set(title="Paired by seed", xlabel="difference in reward")
 
 
@@ -71,14 +69,14 @@ def against(table: pd.DataFrame, rival: str) -> Figure:
 def by_step(table: pd.DataFrame, gains: Gains) -> Figure:
     figure, (paired, steps) = panels(2)
     _gains(paired, gains)
-    _curves(steps, table, _LOOPS, "step", "fresh")
+    _curves(steps, table, (*_LOOPS, "correct"), "step", "fresh")
     _label_steps(steps)
     return figure
 
 
 def against_sampling(table: pd.DataFrame) -> Figure:
     figure, (paired, cost) = panels(2)
-    _gains(paired, over(table, "equal_samples", "equal_tokens", "shuffled"))
+    _gains(paired, over(table, "equal_samples", "equal_tokens"))
     for system in (*_LOOPS, "best_of_n"):
         rows = table[(table.system == system) & ((table.width == WIDTH) | (system == "best_of_n"))]
         tokens = rows.groupby(["width", "step"]).tokens.transform("mean")
@@ -100,33 +98,4 @@ def width_and_depth(table: pd.DataFrame) -> Figure:
         rows, colour = _seed_means(runs, "step", "fresh"), _WIDTH_COLOURS[index % 4]
         curve(steps, rows.step, rows.fresh, f"TPO, {width} a step", colour, marker="o")
     _label_steps(steps)
-    return figure
-
-
-def real_model(table: pd.DataFrame) -> Figure:
-    judged = over(table, "equal_samples", column="judged")
-    figure, axes = panels(1 if _lacking(judged) else 2, height=1.7)
-    _gains(axes[0], over(table, "shuffled", "equal_tokens"))
-    axes[0].set_title("By the reward")
-    if not _lacking(judged):
-        _gains(axes[1], judged, -JUDGE_MARGIN)
-        axes[1].set(title="By a judge that was not optimised", xlabel="difference in its score")
-    return figure
-
-
-def toy_settings(results: Summaries) -> Figure:
-    figure, (shares, training) = panels(2, height=3)
-    table = results.variants[results.variants.step == DEPTH]
-    tuning = ("tpo", "aligned", "aligned_tpo", "ceiling")
-    _curves(shares, table[table.trained == table.trained.max()], tuning, "shared", "reward")
-    shares.set(
-        title="By what tuning can learn",
-        xlabel="share of the preference that the prompt gives away",
-        ylabel="reward",
-    )
-    usual = table[table.shared == results.small.shared.iloc[0]]
-    _curves(training, usual, (*_LOOPS, "equal_samples"), "trained", "reward")
-    training.set(title="By how long it was taught", xlabel="training steps", ylabel="reward")
-    legend(shares)
-    legend(training)
     return figure

@@ -19,16 +19,12 @@ _RIVALS = {
 
 
 def by_step(table: pd.DataFrame, system: str = "tpo") -> Gains:
-    first, second, third = (per_seed(table, system, "fresh", step=step) for step in range(3))
+    """Keeping the best of aimless rewrites climbs too, so the climb must also beat theirs."""
+    fresh = partial(per_seed, table, column="fresh")
     return {
-        "Step 2 over step 0": (third - first).dropna(),
-        "Step 2 over step 1": (third - second).dropna(),
+        "Step 2 over shuffled critiques": (fresh(system) - fresh("shuffled")).dropna(),
+        "Step 2 over step 0": (fresh(system) - fresh(system, step=0)).dropna(),
     }
-
-
-def by_step_and_rewrite(table: pd.DataFrame, system: str = "tpo") -> Gains:
-    gain = per_seed(table, system, "fresh", step=1) - per_seed(table, system, step=0)
-    return by_step(table, system) | {"Step 1 over the answer it rewrites": gain.dropna()}
 
 
 def by_size(table: pd.DataFrame, system: str = "tpo") -> Gains:
@@ -41,11 +37,17 @@ def by_size(table: pd.DataFrame, system: str = "tpo") -> Gains:
     return {"More steps": deeper, "More answers a step": wider}
 
 
-def over(table: pd.DataFrame, *rivals: str, column: str = "reward") -> Gains:
-    score = partial(per_seed, table, column=column)
-    return {_RIVALS[rival]: (score("tpo") - score(rival)).dropna() for rival in rivals}
+def over(table: pd.DataFrame, *rivals: str, system: str = "tpo") -> Gains:
+    score = partial(per_seed, table)
+    return {_RIVALS[rival]: (score(system) - score(rival)).dropna() for rival in rivals}
 
 
 def above_zero(gains: Gains) -> dict[str, Finding]:
     lacking = judge.untested("This run lacks one side of the comparison.")
     return {name: lacking if gain.empty else judge.higher(gain, 0) for name, gain in gains.items()}
+
+
+def all_gain(gains: Gains) -> Finding:
+    parts = above_zero(gains)
+    headline = next(iter(parts))
+    return judge.all_of(parts, headline) if len(parts) > 1 else parts[headline]

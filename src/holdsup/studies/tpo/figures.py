@@ -5,7 +5,7 @@ import pandas as pd
 from holdsup.pipeline.context import Context
 from holdsup.plots.gallery import Gallery, open_gallery
 from holdsup.studies.tpo import charts
-from holdsup.studies.tpo.comparisons import by_step, by_step_and_rewrite
+from holdsup.studies.tpo.comparisons import by_step
 from holdsup.studies.tpo.params import DEPTH, WIDTH, Params
 from holdsup.studies.tpo.summaries import Summaries
 
@@ -24,18 +24,10 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
     gallery.figure("passes_aligned", charts.against(real, "aligned"), about)
     gallery.figure("beats_best_of_n", charts.against(real, "equal_samples"), about)
     gallery.figure("width_and_depth", charts.width_and_depth(real), about)
-    gallery.figure("real_model", charts.real_model(real), about)
     about = f"The toy model: random words score 0, and the best answer 1. {_MARKS}"
-    steps = charts.by_step(toy, by_step_and_rewrite(toy))
+    steps = charts.by_step(toy, by_step(toy))
     gallery.figure("toy_improves_by_step", steps, f"{about} {_LOOPS}")
     gallery.figure("toy_beats_best_of_n", charts.against_sampling(toy), about)
-    caption = f"{about} A step has 5 answers, unless the legend gives another number."
-    gallery.figure("toy_width_and_depth", charts.width_and_depth(toy), caption)
-    caption = (
-        "The toy model after two steps, under other settings of ours. They decide how TPO compares "
-        "with preference tuning, so that has no verdict. Bands are 95% intervals over seeds."
-    )
-    gallery.figure("toy_settings", charts.toy_settings(results), caption)
 
 
 def _final(table: pd.DataFrame, about: list[str]) -> pd.DataFrame:
@@ -55,6 +47,6 @@ def figures(job: Context[Params]) -> None:
             caption = f"Case study: the whole trace of query {case} with {_MODELS[str(model)]}."
             gallery.table(f"case_{model}_{case}", lines.drop(columns=["model", "case"]), caption)
         note = "at depth 2 and width 5, as means over seeds. Lengths are in tokens."
-        small = _final(results.variants, ["trained", "shared"])
+        small = _final(results.small, [])
         gallery.table("small", small, f"The toy model {note}")
         gallery.table("real", _final(results.real, ["suite"]), f"The chat model {note}")

@@ -2,41 +2,42 @@
 
 from collections.abc import Callable
 
-from holdsup.studies.tpo.comparisons import Gains, above_zero, by_size, over
+import pandas as pd
+
+from holdsup.studies.tpo.comparisons import Gains, above_zero, all_gain, by_size, by_step, over
 from holdsup.studies.tpo.params import DEPTH, WIDTH
-from holdsup.studies.tpo.summaries import Summaries, per_seed
+from holdsup.studies.tpo.summaries import Summaries
 from holdsup.verdicts.gates import Gate
 
-_BENCHMARKS = {"alpaca_eval", "arena_hard", "hh_helpful", "math500"}
 _FAILED_IN_PAPER = 8e9  # weights
-_SHORTEST = 100  # tokens: about a paragraph, where the paper allows 2,048
 
 
-def _benchmarks(results: Summaries) -> tuple[bool, str]:
-    rows = results.real.query(f"system == 'tpo' and width == {WIDTH} and step == {DEPTH}")
-    total, theirs = rows.queries.sum(), rows.queries[rows.suite.isin(_BENCHMARKS)].sum()
-    length = rows.length.mean()
-    return theirs == total, (
-        f"{theirs or 'None'} of the chat model's {total} answers, which average {length:.0f} "
-        "tokens, were to prompts from the paper's benchmarks."
-    )
+def follows(gains: Callable[[pd.DataFrame, str], Gains]) -> Gate[Summaries]:
+    """An oracle must pass the rule. On benchmarks there is none, so the paper's finding serves."""
+
+    def check(results: Summaries) -> tuple[bool, str]:
+        weights = results.real.weights.min()
+        model = f"the chat model of {weights / 1e9:.3g} billion weights"
+        if "correct" not in set(results.real.system):
+            return weights > _FAILED_IN_PAPER, (
+                f"No correct critique is known for {model}, and the paper reports that one of "
+                f"{_FAILED_IN_PAPER / 1e9:g} billion fails."
+            )
+        found = all_gain(gains(results.real, "correct"))
+        passed = found.verdict == "holds"
+        return passed, (
+            f"Given correct advice, {model} gains {found.estimate or 0:.2f} in reward, which "
+            f"{'meets' if passed else 'does not clearly meet'} the rule."
+        )
+
+    return Gate("The chat model can follow a correct critique", check)
 
 
-def _size(results: Summaries) -> tuple[bool, str]:
-    failed = f"the paper reports that one of {_FAILED_IN_PAPER / 1e9:g} billion weights fails"
-    if "weights" not in results.real:
-        return False, f"This run's tables lack the chat model's size, and {failed}."
-    weights = results.real.weights.min()
-    return weights > _FAILED_IN_PAPER, (
-        f"The chat model has {weights / 1e9:.3g} billion weights, and {failed}."
-    )
-
-
-def _length(results: Summaries) -> tuple[bool, str]:
-    length = per_seed(results.real, "tpo", "length", step=0).mean()
-    return length >= _SHORTEST, (
-        f"Before any rewrite, the chat model's best answers average {length:.0f} tokens, and we "
-        f"ask for {_SHORTEST}."
+def _own_critiques(results: Summaries) -> tuple[bool, str]:
+    """The paper grants that a small model's do not, and claims nothing further for one."""
+    found = all_gain(by_step(results.real))
+    return found.verdict == "holds", (
+        f"The claim that they improve its answers at all has the verdict “{found.verdict}”."
     )
 
 
@@ -78,8 +79,6 @@ def control_fails(gains: Callable[[Summaries], Gains]) -> Gate[Summaries]:
     return Gate("Shuffled critiques do not meet the rule", check)
 
 
-BENCHMARKS = Gate("The prompts come from the paper's benchmarks", _benchmarks)
-SIZE = Gate("The chat model is larger than the one that fails in the paper", _size)
-LENGTH = Gate("The answers are long enough to criticise", _length)
+FOLLOWS = follows(by_step)
+OWN_CRITIQUES = Gate("The chat model's own critiques help", _own_critiques)
 SIZES = Gate("The run has wider and deeper searches", _sizes)
-CHAT_MODEL = (BENCHMARKS, SIZE, LENGTH)

@@ -2,21 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    model_validator,
-)
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from holdsup.io.settings import Settings
 from holdsup.llm.small_settings import Shape
+from holdsup.methods.tpo.templates import Templates
 
 WIDTH, DEPTH = 5, 2  # the paper's main setting, which the claims are about
-Share = Annotated[float, Field(ge=0, le=1)]
-Suite = Literal["everyday", "alpaca_eval", "arena_hard", "hh_helpful", "math500"]
+Suite = Literal["wishes", "alpaca_eval", "arena_hard", "hh_helpful", "math500"]
 
 
 class Plan(Settings):
@@ -25,36 +18,13 @@ class Plan(Settings):
     widths: tuple[PositiveInt, ...] = ()  # besides 5
     depth: Annotated[int, Field(ge=DEPTH)] = DEPTH
     pool: Annotated[int, Field(ge=WIDTH * (DEPTH + 1))] = WIDTH * (DEPTH + 1)  # for best-of-N
+    revision: bool = True  # the paper's loop without the rejected answer
 
 
 class Training(Settings):
     shape: Shape = Shape(width=48, context=64)
     steps: PositiveInt = 1500
-    shorter: tuple[PositiveInt, ...] = (100, 400)  # weaker models, trained for these steps
     learning_rate: PositiveFloat = 6e-3
-    batch: PositiveInt = 32
-
-
-class Tastes(Settings):
-    """The share of a query's preference that its text gives away."""
-
-    shared: Share = 0.5
-    others: tuple[Share, ...] = (0.25, 1.0)
-
-    @property
-    def all(self) -> list[float]:
-        return sorted({self.shared, *self.others})
-
-
-class Alignment(Settings):
-    """Rounds of DPO, each on the best and the worst of 5 new samples for each of its queries."""
-
-    rounds: PositiveInt = 9
-    queries: PositiveInt = 400
-    steps: PositiveInt = 30
-    learning_rate: PositiveFloat = 3e-3
-    beta: PositiveFloat = 0.1
-    supervised_weight: NonNegativeFloat = 0.3
     batch: PositiveInt = 32
 
 
@@ -68,7 +38,7 @@ class Files(Settings):
 
 
 class Prompts(Settings):
-    suites: Annotated[tuple[Suite, ...], Field(min_length=1)] = ("everyday",)
+    suites: Annotated[tuple[Suite, ...], Field(min_length=1)] = ("wishes",)
     files: Files = Files()
 
 
@@ -79,14 +49,16 @@ class Classifier(Settings):
 
 class Real(Settings):
     policy: str | None  # a hub id, a folder or a URL
+    weights: PositiveFloat  # its number of weights, which a server does not tell
     aligned: str | None = None  # the same model, preference-tuned
-    rewards: Annotated[tuple[Classifier, ...], Field(min_length=1)]  # their scores are added
+    rewards: tuple[Classifier, ...] = ()  # their scores are added; a program scores the wishes
     judge: str | None = None
     judge_by: Literal["similarity", "comparison"] = "similarity"
     prompts_per_seed: Annotated[int, Field(ge=2)] | None = None  # of each suite; null is all
     max_tokens: PositiveInt = 2048
     feedback_tokens: PositiveInt = 2048
     tags: bool = True
+    templates: Templates = Templates()
     concurrency: PositiveInt = 4
     plan: Plan = Plan()
 
@@ -95,8 +67,6 @@ class Params(Settings):
     seeds: tuple[NonNegativeInt, ...]
     lessons: Annotated[int, Field(ge=100)]
     training: Training
-    tastes: Tastes
-    alignment: Alignment
     queries: Annotated[int, Field(ge=2)]
     plan: Plan
     real_seeds: tuple[NonNegativeInt, ...]
@@ -104,7 +74,7 @@ class Params(Settings):
     real: Real
 
     @model_validator(mode="after")
-    def _shorter_is_shorter(self) -> "Params":
-        if any(steps >= self.training.steps for steps in self.training.shorter):
-            raise ValueError("each of training.shorter must be less than training.steps")
+    def _benchmarks_have_a_reward(self) -> "Params":
+        if set(self.prompts.suites) - {"wishes"} and not self.real.rewards:
+            raise ValueError("the benchmarks need a model under real.rewards")
         return self

@@ -15,6 +15,7 @@ from holdsup.llm.conversations import parse_prompt
 from holdsup.llm.protocol import user
 from holdsup.pipeline.context import Context
 from holdsup.studies.tpo.params import Params
+from holdsup.studies.tpo.wishes import wish_prompts
 
 # A data set on the Hugging Face hub, and the file in it.
 SOURCES = {
@@ -23,32 +24,6 @@ SOURCES = {
     "hh_helpful": ("Anthropic/hh-rlhf", "helpful-base/test.jsonl.gz"),
     "math500": ("HuggingFaceH4/MATH-500", "test.jsonl"),
 }
-EVERYDAY = (
-    "What is it like to commute by bus?",
-    "How should I spend a rainy Sunday?",
-    "What happens at a dental check-up?",
-    "Describe moving to a new city.",
-    "Is it hard to learn the violin?",
-    "What is winter like in the mountains?",
-    "My bread did not rise. What now?",
-    "Why do people keep a budget?",
-    "What is it like to work a night shift?",
-    "How do I prepare for an exam?",
-    "Describe a long wait at an airport.",
-    "Should I get an old dog or a puppy?",
-    "What does a gardener do in November?",
-    "My train is late. What can I do?",
-    "Is camping in the rain worth it?",
-    "How do I clean out a garage?",
-    "What is the first week of a new job like?",
-    "Why do my legs ache after running?",
-    "Describe doing your tax return.",
-    "How can I get used to waking early?",
-    "What is it like to share a small flat?",
-    "My laptop is slow. What should I try?",
-    "Is cooking for one person a chore?",
-    "What happens when a bicycle tyre goes flat?",
-)
 _BOX = "\n\nReason step by step, and put the final answer in \\boxed{}."
 
 
@@ -83,8 +58,8 @@ def read_suite(suite: str, path: Path) -> Iterator[dict[str, Any]]:
 
 def prompts(job: Context[Params]) -> None:
     for suite in job.params.prompts.suites:
-        if suite == "everyday":
-            rows = [{"messages": user(text)} for text in EVERYDAY]
+        if suite == "wishes":
+            rows = wish_prompts()
         else:
             rows = list(read_suite(suite, job.path(f"prompts.files.{suite}") or _download(suite)))
         write_jsonl(job.out / f"{suite}.jsonl", rows)

@@ -16,6 +16,7 @@ from holdsup.pipeline.context import Context
 from holdsup.studies.tpo import judges
 from holdsup.studies.tpo.params import DEPTH, WIDTH, Params
 from holdsup.studies.tpo.systems import Contest
+from holdsup.studies.tpo.wishes import WISHES, wish_reward
 
 
 @dataclass
@@ -62,7 +63,8 @@ def real(job: Context[Params]) -> None:
         ClassifierReward(part.model, label=part.label, device=job.device, cache=cache)
         for part in given.rewards
     ]
-    settings = TpoSettings(**given.model_dump(include={"max_tokens", "feedback_tokens", "tags"}))
+    shared = {"max_tokens", "feedback_tokens", "tags", "templates"}
+    settings = TpoSettings(**given.model_dump(include=shared))
     suites = sorted(job.input("prompts").glob("*.jsonl"))
     tables, tick = [], job.ticker(len(suites))
     traces: list[Trace] = []
@@ -70,12 +72,15 @@ def real(job: Context[Params]) -> None:
         queries = read_queries(path)
         count = min(given.prompts_per_seed or len(queries), len(queries))
         own = [queries[(seed * count + index) % len(queries)] for index in range(count)]
-        contest = Contest(_Sum(classifiers), own, settings, seed)
+        has_wishes = path.stem == "wishes"
+        contest = Contest(wish_reward if has_wishes else _Sum(classifiers), own, settings, seed)
         traces += contest.everything(policy, given.plan)
+        if has_wishes:
+            contest.correctly_advised(policy, [WISHES[query.row["wish"]].advice for query in own])
         if aligned:
             contest.aligned(aligned)
         _judge(job, contest, cache)
-        tables.append(pd.DataFrame(contest.rows).assign(suite=path.stem))
+        tables.append(pd.DataFrame(contest.rows).assign(suite=path.stem, weights=given.weights))
         tick()
     pd.concat(tables, ignore_index=True).to_parquet(job.out / "rows.parquet")
     write_traces(job.out / "traces.jsonl", traces)

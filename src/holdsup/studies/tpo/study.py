@@ -12,12 +12,12 @@ STAGES = (
     Stage("lessons", "lessons", "data", params=("lessons",), seconds=4),
     Stage("prompts", "prompts", "data", params=("prompts",), paths=FILES, seconds=1),
     Stage("policies", "policies", "train", needs=("lessons",),
-          params=("training", "tastes", "alignment"), over=(SEED,), uses_device=True, seconds=80),
+          params=("training",), over=(SEED,), uses_device=True, seconds=25),
     Stage("trials", "trials", "evaluate", needs=("policies",),
-          params=("training", "tastes", "queries", "plan"), over=(SEED,), uses_device=True,
-          seconds=35),
+          params=("queries", "plan"), over=(SEED,), uses_device=True,
+          seconds=8),
     Stage("real", "real", "evaluate", needs=("prompts",), params=("real",), over=(REAL_SEED,),
-          uses_device=True, seconds=125,
+          uses_device=True, seconds=200,
           at_paper_scale=Demand(memory_gb=48, hours=96)),
     Stage("tables", "tables", "summary", needs=("trials", "real"), seconds=2),
     Stage("verdicts", "verdicts", "summary", needs=("tables",), metrics=("metrics.json",),
@@ -48,26 +48,22 @@ STUDY = Study(
     stages=STAGES,
     notes=(
         "The paper's claims are judged on a chat model that was never taught the loop. At laptop "
-        "scale that is SmolLM2-135M-Instruct, where the paper reports that a model of 8 billion "
-        "weights fails. It writes without tags, and its answers are cut at 24 tokens. The reward "
-        "is positive tone plus relevance, in log-odds. The judge is the cosine between the "
-        "embeddings of prompt and answer.",
+        "scale that is SmolLM2-360M-Instruct, where the paper reports that a model of 8 billion "
+        "weights fails. It describes a scene in one sentence. Each prompt has a hidden wish, such "
+        "as for colours or animals, and a program counts the words that meet it.",
+        "With our default prompts, that model only copies the answer that it should improve. So "
+        "pilots on other seeds chose simpler ones, which ask what kind of thing the better answer "
+        "mentions, and use no tags. They give away that the reward is about what is mentioned, and "
+        "not which wish it is. An earlier run on a smaller model showed no gain.",
         "The toy model is a small transformer that we teach to compare, advise and rewrite, from "
         "worked examples of this very loop, on a task built so that a comparison reveals what to "
         "change. It demonstrates the mechanism, and is no evidence that a chat model has these "
         "skills. A pilot had shown its rise by step before the rules were fixed.",
         "A higher reward does not by itself show that feedback works: rewriting the best answer "
         "at random, and keeping the best rewrite, climbs too. Shuffled critiques measure that.",
-        "The toy model's comparison with preference tuning has no verdict. Its sign depends on "
-        "how much of the preference the prompt gives away, which we set, and its rival is tuned "
-        "on the very reward that scores both. That rival has mostly lost its tags, so TPO on top "
-        "of it is little more than best-of-5.",
-        "Plain offline DPO collapsed on a pilot seed, so the tuned toy model takes several rounds "
-        "on new samples, with a supervised term.",
         "The paper's safety benchmarks are left out at every scale. Paper scale runs AlpacaEval, "
         "Arena-Hard, the helpful part of HH-RLHF and MATH-500 against your server, with our own "
-        "judging, so its scores are not those of the leaderboards. It has never been run. The "
-        "tables do not yet record a model's size, so that gate fails at every scale.",
+        "judging, so its scores are not those of the leaderboards. It has never been run.",
         "The prompts' wording is ours. The case studies, under Tables, are the first queries of "
         "the first seed, not chosen ones.",
     ),

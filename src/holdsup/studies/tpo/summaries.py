@@ -20,8 +20,7 @@ def per_seed(
 
 class Summaries:
     def __init__(self, folder: Path) -> None:
-        self.variants = pd.read_csv(folder / "small.csv")
-        self.small = self.variants[self.variants.main]
+        self.small = pd.read_csv(folder / "small.csv")
         self.real = pd.read_csv(folder / "real.csv")
         self.cases = pd.read_csv(
             folder / "cases.csv", dtype={"text": str}, keep_default_na=False,

@@ -10,7 +10,8 @@ from itertools import accumulate
 from statistics import fmean
 from typing import Any
 
-from holdsup.llm.protocol import LanguageModel
+from holdsup.llm.conversations import parse_messages
+from holdsup.llm.protocol import Completion, LanguageModel, Reply, Request
 from holdsup.methods.tpo.best_of_n import expected_best_of_n
 from holdsup.methods.tpo.loop import EditCritiques, optimize
 from holdsup.methods.tpo.settings import TpoSettings
@@ -24,6 +25,16 @@ _SAMPLES = WIDTH * (DEPTH + 1)
 def _pass_along(critiques: list[str]) -> list[str]:
     """Each query gets the critique that was written for the next."""
     return critiques[1:] + critiques[:1]
+
+
+class _Echo:
+    """A critic that repeats its prompt, so that advice can be put in place of the critiques."""
+
+    def generate(self, requests: Sequence[Request]) -> list[Reply]:
+        return [
+            Reply((Completion(parse_messages(r.prompt, "advice")[-1]["content"], 0),))
+            for r in requests
+        ]
 
 
 def _best(candidates: Sequence[Candidate]) -> Row:
@@ -60,11 +71,11 @@ class Contest:
     rows: list[Row] = field(default_factory=list)
 
     def _run(
-        self, policy: LanguageModel, edit: EditCritiques = list, **changes: Any
+        self, policy: LanguageModel, edit: EditCritiques = list, critic: Any = None, **changes: Any
     ) -> list[Trace]:
         settings = self.settings.model_copy(update=changes)
         return optimize(
-            self.queries, policy, self.reward, settings, seed=self.seed,
+            self.queries, policy, self.reward, settings, critic=critic, seed=self.seed,
             together=len(self.queries), edit_critiques=edit,
         )  # fmt: skip
 
@@ -74,10 +85,19 @@ class Contest:
         edit = _pass_along if system == "shuffled" else list
         method = "revision" if system == "revision" else "tpo"
         traces = self._run(policy, edit, method=method, width=width, depth=depth)
+        self._keep(system, traces, width, depth)
+        return traces
+
+    def _keep(self, system: str, traces: Sequence[Trace], width: int, depth: int) -> None:
         for query, trace in enumerate(traces):
             about = {"system": system, "query": query, "width": width}
             self.rows += [about | row for row in _by_step(trace, depth)] if trace.best else []
-        return traces
+
+    def correctly_advised(self, policy: LanguageModel, advice: Sequence[str]) -> None:
+        """The loop with a critic that knows each query's reward: can the policy follow at all?"""
+        templates = self.settings.templates.model_copy(update={"gradient": "{critique}"})
+        traces = self._run(policy, lambda critiques: advice, _Echo(), templates=templates)
+        self._keep("correct", traces, WIDTH, DEPTH)
 
     def best_of_n(self, policy: LanguageModel, pool: int, rivals: Sequence[Trace]) -> None:
         """With as many samples as each rival had at depth 2, and with at least as many tokens."""
@@ -103,7 +123,7 @@ class Contest:
     def everything(self, policy: LanguageModel, plan: Plan) -> list[Trace]:
         """Returns TPO's traces at the main width."""
         traces = self.loop("tpo", policy, depth=plan.depth)
-        for system in ("shuffled", "revision"):
+        for system in ("shuffled", *["revision"] * plan.revision):
             self.loop(system, policy, depth=plan.depth)
         for width in sorted(set(plan.widths) - {WIDTH}):
             self.loop("tpo", policy, width, plan.depth)

@@ -23,7 +23,7 @@ def _means(job: Context[Params], stage: str, about: list[str]) -> pd.DataFrame:
     )
     keys = [*about, "system", "width", "step", "seed"]
     groups = rows.reindex(columns=keys + _MEASURES).astype(dict.fromkeys(_MEASURES, float))
-    means = groups.groupby(keys).mean().round(4)
+    means = groups.groupby(keys).mean()
     return means.assign(queries=groups.groupby(keys).size()).reset_index()
 
 
@@ -33,6 +33,8 @@ def _lines(trace: Trace) -> Iterator[tuple[int, str, str, Any]]:
     if weights := trace.query.row.get("weights"):
         ranked = sorted(zip(weights, KINDS, strict=True), reverse=True)
         yield 0, "hidden weights", ", ".join(f"{kind} {w:+.1f}" for w, kind in ranked), None
+    if wish := trace.query.row.get("wish"):
+        yield 0, "hidden wish", wish, None
     number = 0
     for depth, step in enumerate(trace.steps[: DEPTH + 1]):
         if step.chosen is not None and step.rejected is not None:
@@ -47,8 +49,8 @@ def _lines(trace: Trace) -> Iterator[tuple[int, str, str, Any]]:
 
 
 def tables(job: Context[Params]) -> None:
-    _means(job, "trials", ["main", "trained", "shared"]).to_csv(job.out / "small.csv", index=False)
-    _means(job, "real", ["suite"]).to_csv(job.out / "real.csv", index=False)
+    _means(job, "trials", []).to_csv(job.out / "small.csv", index=False)
+    _means(job, "real", ["suite", "weights"]).to_csv(job.out / "real.csv", index=False)
     lines = [
         (model, case, *line)
         for model, stage in (("small", "trials"), ("real", "real"))

@@ -1,15 +1,11 @@
 """The controlled task. A response is 12 words of 6 kinds, and a reader likes some kinds more.
 
-A query names one of 8 readers. Its hidden weight for each kind is normal, and a share of the
-variance comes from the reader's lasting taste, which preference tuning can learn. The rest is the
-query's own. The reward is the words' mean weight, scaled so that random words give 0 and the best
-response 1.
+Each query has a hidden, normal weight for each kind. The reward is the words' mean weight, scaled
+so that random words give 0 and the best response 1.
 """
 
 from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from holdsup.core.seeds import stream
 from holdsup.llm.protocol import user
@@ -45,16 +41,11 @@ def question(reader: str) -> str:
     return f"write for the {reader}"
 
 
-def draw_queries(count: int, shared: float, seed: int, split: str) -> list[Query]:
-    """Splits of one seed have the same readers, with the same tastes."""
-    tastes = stream(seed, "tastes").standard_normal((len(READERS), len(KINDS)))
-    own = stream(seed, "queries", split).standard_normal((count, len(KINDS)))
-    readers = np.arange(count) % len(READERS)
-    weights = shared**0.5 * tastes[readers] + (1 - shared) ** 0.5 * own
-    favourites = [KINDS[kind] for kind in tastes.argmax(1)]
+def draw_queries(count: int, seed: int) -> list[Query]:
+    weights = stream(seed, "queries").standard_normal((count, len(KINDS))).tolist()
     return [
-        Query(user(question(READERS[reader])), {"weights": row, "favourite": favourites[reader]})
-        for reader, row in zip(readers, weights.tolist(), strict=True)
+        Query(user(question(READERS[number % len(READERS)])), {"weights": row})
+        for number, row in enumerate(weights)
     ]
 
 
@@ -65,8 +56,3 @@ def word_reward(prompt: str, response: str, row: Mapping[str, Any]) -> float:
     mean = (sum(found) + (LENGTH - len(found)) * min(weights)) / LENGTH
     chance = sum(weights) / len(weights)
     return (mean - chance) / (max(weights) - chance)
-
-
-def reward_of_favourite(query: Query) -> float:
-    """For words of the reader's favourite kind alone: about the most that tuning can reach."""
-    return word_reward(query.text, f"{WORDS[query.row['favourite']][0]} " * LENGTH, query.row)
