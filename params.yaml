@@ -155,8 +155,8 @@ tpo:
     templates: # with the defaults, so small a model only copies
       loss: "Bad: {rejected}\nGood: {chosen}\n\nWhat kind of thing does the good text mention that the bad text does not?"
       gradient: "{critique}\n\nTell a writer in one short sentence what kind of thing to mention more."
-      update: "Draft: {chosen}\n\nIgnore the draft's words. {query} {advice}"
-      without_tags: ""
+      update: "Here is an answer to \"{query}\":\n{chosen}\n\nIt needs a change: {advice}"
+      without_tags: Give only the changed answer, and start with the change.
 
 ex2psro: # `options` takes any option of the solver; each arm tunes its beta, then its threshold
   tuning_seeds: [1100, 1101, 1102]

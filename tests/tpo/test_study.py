@@ -57,6 +57,13 @@ def test_correct_advice_reaches_its_own_query():
     assert [row["fresh"] for row in contest.rows] == [0, 3, 3, 0, 7, 7]
 
 
+def test_queries_whose_first_answers_tie_come_last():
+    queries = [Query(user(name)) for name in ("tied", "a", "tied too", "b")]
+    contest = Contest(lambda p, r: float(r) * ("tied" not in p), queries, TpoSettings(), 0)
+    contest.prefer_untied(Deaf(), 3)
+    assert [query.text for query in contest.queries] == ["a", "b", "tied"]
+
+
 def test_the_teachers_critique_names_the_largest_difference():
     rng = stream("lessons")
     for _ in range(50):

@@ -20,10 +20,11 @@ _RIVALS = {
 
 def by_step(table: pd.DataFrame, system: str = "tpo") -> Gains:
     """Keeping the best of aimless rewrites climbs too, so the climb must also beat theirs."""
-    fresh = partial(per_seed, table, column="fresh")
+    fresh, best = partial(per_seed, table, column="fresh"), partial(per_seed, table, system)
     return {
         "Step 2 over shuffled critiques": (fresh(system) - fresh("shuffled")).dropna(),
         "Step 2 over step 0": (fresh(system) - fresh(system, step=0)).dropna(),
+        "The best answer over the first best": (best() - best(step=0)).dropna(),
     }
 
 

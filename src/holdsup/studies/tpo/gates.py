@@ -20,7 +20,7 @@ def follows(gains: Callable[[pd.DataFrame, str], Gains]) -> Gate[Summaries]:
         model = f"the chat model of {weights / 1e9:.3g} billion weights"
         if "correct" not in set(results.real.system):
             return weights > _FAILED_IN_PAPER, (
-                f"No correct critique is known for {model}, and the paper reports that one of "
+                f"No correct advice is known for {model}, and the paper reports that one of "
                 f"{_FAILED_IN_PAPER / 1e9:g} billion fails."
             )
         found = all_gain(gains(results.real, "correct"))
@@ -30,7 +30,7 @@ def follows(gains: Callable[[pd.DataFrame, str], Gains]) -> Gate[Summaries]:
             f"{'meets' if passed else 'does not clearly meet'} the rule."
         )
 
-    return Gate("The chat model can follow a correct critique", check)
+    return Gate("The chat model can follow correct advice", check)
 
 
 def _own_critiques(results: Summaries) -> tuple[bool, str]:

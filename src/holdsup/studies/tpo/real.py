@@ -71,12 +71,16 @@ def real(job: Context[Params]) -> None:
     for path in suites:
         queries = read_queries(path)
         count = min(given.prompts_per_seed or len(queries), len(queries))
-        own = [queries[(seed * count + index) % len(queries)] for index in range(count)]
         has_wishes = path.stem == "wishes"
+        drawn = min(2 * count, len(queries)) if has_wishes else count
+        own = [queries[(seed * drawn + index) % len(queries)] for index in range(drawn)]
         contest = Contest(wish_reward if has_wishes else _Sum(classifiers), own, settings, seed)
+        if has_wishes:
+            contest.prefer_untied(policy, count)
         traces += contest.everything(policy, given.plan)
         if has_wishes:
-            contest.correctly_advised(policy, [WISHES[query.row["wish"]].advice for query in own])
+            advice = [WISHES[query.row["wish"]].advice for query in contest.queries]
+            contest.correctly_advised(policy, advice)
         if aligned:
             contest.aligned(aligned)
         _judge(job, contest, cache)

@@ -49,12 +49,16 @@ STUDY = Study(
     notes=(
         "The paper's claims are judged on a chat model that was never taught the loop. At laptop "
         "scale that is SmolLM2-360M-Instruct, where the paper reports that a model of 8 billion "
-        "weights fails. It describes a scene in one sentence. Each prompt has a hidden wish, such "
+        "weights fails. It describes a scene in a few words. Each prompt has a hidden wish, such "
         "as for colours or animals, and a program counts the words that meet it.",
         "With our default prompts, that model only copies the answer that it should improve. So "
         "pilots on other seeds chose simpler ones, which ask what kind of thing the better answer "
         "mentions, and use no tags. They give away that the reward is about what is mentioned, and "
-        "not which wish it is. An earlier run on a smaller model showed no gain.",
+        "not which wish it is. They do not show the request to the critic, whose replies are cut "
+        "at 24 tokens. An earlier run on a smaller model showed no gain.",
+        "Each seed draws twelve prompts and keeps six, first those whose first answers do not all "
+        "tie, since a tie leaves nothing to compare. That is enough to see a gain of about a "
+        "tenth, a fifth of what correct advice gave in a pilot, and no smaller one.",
         "The toy model is a small transformer that we teach to compare, advise and rewrite, from "
         "worked examples of this very loop, on a task built so that a comparison reveals what to "
         "change. It demonstrates the mechanism, and is no evidence that a chat model has these "

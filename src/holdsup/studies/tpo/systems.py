@@ -79,6 +79,12 @@ class Contest:
             together=len(self.queries), edit_critiques=edit,
         )  # fmt: skip
 
+    def prefer_untied(self, policy: LanguageModel, count: int) -> None:
+        """Keep `count` queries. Where the first answers all tie, there is nothing to compare."""
+        traces = self._run(policy, depth=0)
+        traces.sort(key=lambda trace: len({each.score for each in trace.candidates}) < 2)
+        self.queries = [trace.query for trace in traces[:count]]
+
     def loop(
         self, system: str, policy: LanguageModel, width: int = WIDTH, depth: int = DEPTH
     ) -> list[Trace]:

@@ -13,7 +13,8 @@ from holdsup.verdicts.claims import Claim, write_verdicts
 
 _STEP_RULE = (
     "By the mean reward of a step's 5 new answers, step 2 beats the same loop with each prompt "
-    "given another's critique, and beats the first answers."
+    "given another's critique, and beats the first answers. The best answer improves too, "
+    "which copying cannot do."
 )
 _WORKING = (gates.FOLLOWS, gates.OWN_CRITIQUES)
 _RIVAL = gates.has_rival(
@@ -37,12 +38,13 @@ CLAIMS: tuple[Claim[Summaries], ...] = (
         says={
             "holds": "With no training, two steps of criticising and rewriting raised a chat "
             "model's reward, by {estimate:.2f} ({interval:.2f}) more than with wrong critiques.",
-            "contradicted": "This chat model's own critiques did not improve its answers, so our "
-            "reconstruction did not show the effect." + _SMALL,
-            "inconclusive": "This chat model can follow correct advice, but {seeds} seeds show no "
-            "clear gain from its own critiques." + _SMALL,
+            "contradicted": "This chat model's rewrites did worse than its first answers, or than "
+            "with wrong critiques, so our reconstruction did not show the effect." + _SMALL,
+            "inconclusive": "This chat model can follow correct advice, but its own critiques "
+            "show no clear gain over wrong ones: {estimate:+.2f} in reward ({interval:+.2f})."
+            + _SMALL,
             gates.FOLLOWS.name: "Whether a chat model improves its answers by criticising them is "
-            "untested, as the model could not be shown to follow a correct critique: {gate}.",
+            "untested, as the model could not be shown to follow correct advice: {gate}.",
         },
     ),
     Claim(

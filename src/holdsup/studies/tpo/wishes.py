@@ -43,12 +43,12 @@ WISHES = {
     "weather": Wish(
         "Say more about the weather.",
         "rain rainy sun sunny sunshine snow snowy wind windy cloud cloudy storm fog warm cold hot "
-        "cool breeze weather temperature chilly humid",
+        "cool breeze temperature chilly humid",
     ),
     "family": Wish(
         "Name several members of a family.",
         "mother father mom dad sister brother son daughter parent child children kid grandma "
-        "grandpa grandmother grandfather aunt uncle cousin wife husband sibling family",
+        "grandpa grandmother grandfather aunt uncle cousin wife husband sibling",
     ),
     "feelings": Wish(
         "Name several feelings.",
@@ -64,7 +64,7 @@ def wish_prompts() -> list[dict[str, Any]]:
     brief, wishes = {"role": "system", "content": "Be brief."}, list(WISHES)
     return [
         {
-            "messages": [brief, *user(f"Describe {_SCENES[n % len(_SCENES)]} in one sentence.")],
+            "messages": [brief, *user(f"Describe {_SCENES[n % len(_SCENES)]} in a few words.")],
             "wish": wishes[n % len(wishes)],
         }
         for n in range(len(_SCENES) * len(wishes))
