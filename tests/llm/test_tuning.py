@@ -5,14 +5,15 @@ import math
 import pytest
 import torch
 
+from holdsup.llm.frozen_head import share_frozen_head
 from holdsup.llm.identity import weights_digest
 from holdsup.llm.likelihood import measure_log_probs
 from holdsup.llm.opening import open_model
 from holdsup.llm.protocol import Request, Sampling, user
 from holdsup.llm.small import byte_pair_tokenizer, new_model, save_model, word_tokenizer
 from holdsup.llm.small_settings import Shape
-from holdsup.llm.tokens import encode_example
-from holdsup.llm.tuning import train_dpo, train_supervised
+from holdsup.llm.tokens import Example, encode_example
+from holdsup.llm.tuning import supervised_loss, train_dpo, train_supervised
 from holdsup.training.checkpoints import Monitor
 from holdsup.training.loop import Schedule
 
@@ -85,3 +86,21 @@ def test_a_stopped_dpo_ends_with_the_same_weights(tokenizer, pairs, tmp_path):
         run(Monitor(tmp_path / "checkpoint", stop, 0))
     assert run(Monitor(tmp_path / "checkpoint")) == run(Monitor())
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_a_frozen_head_is_not_copied_for_each_text(tokenizer):
+    model, batch = new_model(tokenizer, SHAPE, 0).eval(), [Example([1, 2, 3], [4, 5])] * 3
+    head = model.get_output_embeddings().requires_grad_(False)
+    weight = next(p for p in model.parameters() if p.requires_grad)
+
+    def step():
+        with torch.profiler.profile(record_shapes=True) as profile:
+            (gradient,) = torch.autograd.grad(supervised_loss(model, batch), weight)
+        shapes = [shape for event in profile.events() for shape in event.input_shapes]
+        return gradient, [len(batch), head.in_features, head.out_features] in shapes
+
+    plain, was_copied = step()
+    with share_frozen_head(model):
+        gradient, copied = step()
+    assert was_copied and not copied
+    torch.testing.assert_close(gradient, plain)

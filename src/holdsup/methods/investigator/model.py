@@ -15,6 +15,7 @@ from holdsup.core.errors import InputError, require_extra
 from holdsup.core.seeds import stream
 from holdsup.llm.decoding import Sample, decode
 from holdsup.llm.fast_linear import fast_linear
+from holdsup.llm.frozen_head import share_frozen_head
 from holdsup.llm.likelihood import measure_log_probs
 from holdsup.llm.loading import load_causal_lm
 from holdsup.llm.protocol import Sampling
@@ -37,6 +38,7 @@ def _with_adapter(network: Any, rank: int, seed: int) -> Any:
     config = LoraConfig(
         r=rank, lora_alpha=2 * rank, target_modules="all-linear", fan_in_fan_out=transposed
     )
+    share_frozen_head(network)
     with seeded(seed, "adapter"):
         return get_peft_model(network, config)
 

@@ -14,6 +14,7 @@ import torch
 
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
+from holdsup.llm.frozen_head import share_frozen_head
 from holdsup.llm.likelihood import log_probs
 from holdsup.llm.protocol import user
 from holdsup.llm.tokens import Example
@@ -66,7 +67,8 @@ def _trainable(model: Any, layers: Sequence[str], seed: int) -> Iterator[Any]:
             )
             with seeded(seed, "recovery"):
                 wrapped = get_peft_model(model, config)
-        yield model
+        with share_frozen_head(model):
+            yield model
     finally:
         if wrapped is not None:
             wrapped.merge_and_unload()
