@@ -16,6 +16,7 @@ from holdsup.pipeline.context import Context
 from holdsup.studies.tpo import judges
 from holdsup.studies.tpo.params import DEPTH, WIDTH, Params
 from holdsup.studies.tpo.systems import Contest
+from holdsup.studies.tpo.wishes import WISHES, wish_reward
 
 
 @dataclass
@@ -62,20 +63,28 @@ def real(job: Context[Params]) -> None:
         ClassifierReward(part.model, label=part.label, device=job.device, cache=cache)
         for part in given.rewards
     ]
-    settings = TpoSettings(**given.model_dump(include={"max_tokens", "feedback_tokens", "tags"}))
+    shared = {"max_tokens", "feedback_tokens", "tags", "templates"}
+    settings = TpoSettings(**given.model_dump(include=shared))
     suites = sorted(job.input("prompts").glob("*.jsonl"))
     tables, tick = [], job.ticker(len(suites))
     traces: list[Trace] = []
     for path in suites:
         queries = read_queries(path)
         count = min(given.prompts_per_seed or len(queries), len(queries))
-        own = [queries[(seed * count + index) % len(queries)] for index in range(count)]
-        contest = Contest(_Sum(classifiers), own, settings, seed)
+        has_wishes = path.stem == "wishes"
+        drawn = min(2 * count, len(queries)) if has_wishes else count
+        own = [queries[(seed * drawn + index) % len(queries)] for index in range(drawn)]
+        contest = Contest(wish_reward if has_wishes else _Sum(classifiers), own, settings, seed)
+        if has_wishes:
+            contest.prefer_untied(policy, count)
         traces += contest.everything(policy, given.plan)
+        if has_wishes:
+            advice = [WISHES[query.row["wish"]].advice for query in contest.queries]
+            contest.correctly_advised(policy, advice)
         if aligned:
             contest.aligned(aligned)
         _judge(job, contest, cache)
-        tables.append(pd.DataFrame(contest.rows).assign(suite=path.stem))
+        tables.append(pd.DataFrame(contest.rows).assign(suite=path.stem, weights=given.weights))
         tick()
     pd.concat(tables, ignore_index=True).to_parquet(job.out / "rows.parquet")
     write_traces(job.out / "traces.jsonl", traces)
