@@ -210,45 +210,51 @@ stages:
     outs:
     - data/laptop/antidote/models/${item.seed}
   antidote_trials:
-    desc: trials() in trials.py, with antidote.pruning, antidote.seeds, antidote.training, device
-    cmd: python workflow/job.py laptop antidote_trials
+    desc: trials() in trials.py, with antidote.pruning, antidote.training, device
+    matrix:
+      seed: ${antidote.seeds}
+    cmd: python workflow/job.py laptop antidote_trials@${item.seed}
     deps:
     - data/laptop/recipes/antidote_trials.json
-    - data/laptop/antidote/corpus
-    - data/laptop/antidote/models
+    - data/laptop/antidote/corpus/${item.seed}
+    - data/laptop/antidote/models/${item.seed}
     outs:
-    - data/laptop/antidote/trials
-  antidote_demo_corpus:
-    desc: demo_corpus() in corpus.py, with antidote.demo_data
-    cmd: python workflow/job.py laptop antidote_demo_corpus
+    - data/laptop/antidote/trials/${item.seed}
+  antidote_sweep_corpus:
+    desc: sweep_corpus() in corpus.py, with antidote.sweep_data
+    matrix:
+      seed: ${antidote.sweep_seeds}
+    cmd: python workflow/job.py laptop antidote_sweep_corpus@${item.seed}
     deps:
-    - data/laptop/recipes/antidote_demo_corpus.json
+    - data/laptop/recipes/antidote_sweep_corpus.json
     outs:
-    - data/laptop/antidote/demo_corpus
-  antidote_demo_models:
-    desc: demo_models() in models.py, with antidote.demo_training, device
-    cmd: python workflow/job.py laptop antidote_demo_models
+    - data/laptop/antidote/sweep_corpus/${item.seed}
+  antidote_sweep_models:
+    desc: sweep_models() in models.py, with antidote.sweep_training, device
+    matrix:
+      seed: ${antidote.sweep_seeds}
+    cmd: python workflow/job.py laptop antidote_sweep_models@${item.seed}
     deps:
-    - data/laptop/recipes/antidote_demo_models.json
-    - data/laptop/antidote/demo_corpus
+    - data/laptop/recipes/antidote_sweep_models.json
+    - data/laptop/antidote/sweep_corpus/${item.seed}
     outs:
-    - data/laptop/antidote/demo_models
-  antidote_demo_trials:
-    desc: demo_trials() in trials.py, with antidote.demo_pruning, antidote.demo_training, device
-    cmd: python workflow/job.py laptop antidote_demo_trials
+    - data/laptop/antidote/sweep_models/${item.seed}
+  antidote_sweep_trials:
+    desc: sweep_trials() in trials.py, with antidote.sweep_pruning, antidote.sweep_seeds, antidote.sweep_training, device
+    cmd: python workflow/job.py laptop antidote_sweep_trials
     deps:
-    - data/laptop/recipes/antidote_demo_trials.json
-    - data/laptop/antidote/demo_corpus
-    - data/laptop/antidote/demo_models
+    - data/laptop/recipes/antidote_sweep_trials.json
+    - data/laptop/antidote/sweep_corpus
+    - data/laptop/antidote/sweep_models
     outs:
-    - data/laptop/antidote/demo_trials
+    - data/laptop/antidote/sweep_trials
   antidote_tables:
-    desc: tables() in tables.py
+    desc: tables() in tables.py, with antidote.seeds
     cmd: python workflow/job.py laptop antidote_tables
     deps:
     - data/laptop/recipes/antidote_tables.json
     - data/laptop/antidote/trials
-    - data/laptop/antidote/demo_trials
+    - data/laptop/antidote/sweep_trials
     outs:
     - results/laptop/antidote/tables:
         cache: false
@@ -1805,7 +1811,7 @@ stages:
     outs:
     - data/laptop/tpo/prompts
   tpo_policies:
-    desc: policies() in policies.py, with tpo.alignment, tpo.tastes, tpo.training, device
+    desc: policies() in policies.py, with tpo.training, device
     matrix:
       seed: ${tpo.seeds}
     cmd: python workflow/job.py laptop tpo_policies@${item.seed}
@@ -1815,7 +1821,7 @@ stages:
     outs:
     - data/laptop/tpo/policies/${item.seed}
   tpo_trials:
-    desc: trials() in trials.py, with tpo.plan, tpo.queries, tpo.tastes, tpo.training, device
+    desc: trials() in trials.py, with tpo.plan, tpo.queries, device
     matrix:
       seed: ${tpo.seeds}
     cmd: python workflow/job.py laptop tpo_trials@${item.seed}
