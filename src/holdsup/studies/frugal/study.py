@@ -77,7 +77,7 @@ STUDY = Study(
         "validates on its own stretch of the text; all share one choice of rates.",
         "A run on seeds 20 to 27 failed two gates. GaLore's best rate was its grid's highest; at "
         "it, FRUGAL led by 0.044. And the count of failed runs mistook a harder validation text "
-        "for a failure. We then raised GaLore's grid fourfold, counted failures within a seed, "
+        "for a failure. We then doubled GaLore's rates, counted failures within a seed, "
         "and chose new seeds.",
         "Adafactor is shown as the Hugging Face Trainer sets it up, and enters no verdict.",
         "The convergence check uses a function of our own, and does not test the paper's theorem. "

@@ -52,6 +52,7 @@ def _gains(axes: Axes, gains: Gains) -> None:
     dot_rows(axes, rows)
     mark_rule(axes, 0)
     axes.set(title="Paired by seed", xlabel="difference in reward")
+    axes.xaxis.set_major_locator(MaxNLocator(5))
 
 
 def _lacking(gains: Gains) -> bool:
