@@ -1068,12 +1068,20 @@ stages:
     - data/laptop/knowledge_swap/data/${item.seed}
     outs:
     - data/laptop/knowledge_swap/pretrain/${item.seed}
+  knowledge_swap_first_data:
+    desc: first_data() in data.py, with knowledge_swap.seeds
+    cmd: python workflow/job.py laptop knowledge_swap_first_data
+    deps:
+    - data/laptop/recipes/knowledge_swap_first_data.json
+    - data/laptop/knowledge_swap/data
+    outs:
+    - data/laptop/knowledge_swap/first_data
   knowledge_swap_retrain:
-    desc: retrain() in pretraining.py, with knowledge_swap.pretraining, knowledge_swap.seeds, device
+    desc: retrain() in pretraining.py, with knowledge_swap.pretraining, device
     cmd: python workflow/job.py laptop knowledge_swap_retrain
     deps:
     - data/laptop/recipes/knowledge_swap_retrain.json
-    - data/laptop/knowledge_swap/data
+    - data/laptop/knowledge_swap/first_data
     outs:
     - data/laptop/knowledge_swap/retrain
   knowledge_swap_classification:
@@ -1124,11 +1132,11 @@ stages:
     outs:
     - data/laptop/knowledge_swap/evaluate/${item.seed}
   knowledge_swap_evaluate_retrained:
-    desc: evaluate_retrained() in evaluation.py, with knowledge_swap.audit, knowledge_swap.classification, knowledge_swap.detection, knowledge_swap.seeds, knowledge_swap.segmentation, device
+    desc: evaluate_retrained() in evaluation.py, with knowledge_swap.audit, knowledge_swap.classification, knowledge_swap.detection, knowledge_swap.segmentation, device
     cmd: python workflow/job.py laptop knowledge_swap_evaluate_retrained
     deps:
     - data/laptop/recipes/knowledge_swap_evaluate_retrained.json
-    - data/laptop/knowledge_swap/data
+    - data/laptop/knowledge_swap/first_data
     - data/laptop/knowledge_swap/retrain
     outs:
     - data/laptop/knowledge_swap/evaluate_retrained

@@ -261,7 +261,7 @@ antidote:
   sweep_pruning: {alpha: 0.2}
 
 knowledge_swap:
-  seeds: [10, 11, 12, 13, 14, 15, 16, 17] # each has its own data and pretrained models
+  seeds: [20, 21, 22, 23, 24, 25, 26, 27] # each has its own data and pretrained models
   data:
     train: 8000 # scenes of two digits; classification has 3,000 and 1,000 digits
     test: 1000
@@ -274,7 +274,7 @@ knowledge_swap:
   classification:
     swap: {steps: 200, batch: 32, learning_rate: 0.02, lora_alpha: 8, retain_weight: 1.0, forget_weight: 0.05, bound: 10.0, sparsity: 0.001}
   detection:
-    swap: {steps: 800, batch: 16, learning_rate: 0.02, lora_alpha: 8, retain_weight: 1.0, learn_weight: 0.9, forget_weight: 0.2, bound: 15.0, sparsity: 0.01}
+    swap: {steps: 1600, batch: 16, learning_rate: 0.02, lora_alpha: 8, retain_weight: 1.0, learn_weight: 0.9, forget_weight: 0.2, bound: 15.0, sparsity: 0.01}
     more_orders: [] # beside LF and FL, such as LFL; J is a joint phase
   segmentation:
     swap: {steps: 400, batch: 8, learning_rate: 0.02, lora_alpha: 16, retain_weight: 1.0, learn_weight: 0.9, forget_weight: 0.002, bound: 5.0, sparsity: 0.00002}

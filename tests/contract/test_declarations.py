@@ -66,7 +66,6 @@ def test_styles_readers_of_params_and_commands_never_retrain(slug):
 
 # Known faults: each takes all seeds' data to use one. Mend them when their study next runs anew.
 RUN_AGAIN_FOR_A_NEW_SEED = {
-    "knowledge_swap": {"retrain"},
     "sortformer": {"plain_recognizer", "recognizers"},
     "steerable": {"controls"},
 }

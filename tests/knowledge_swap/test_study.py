@@ -63,7 +63,7 @@ def test_masking_forgets_and_the_probe_still_finds_a_users_class(
     assert found["probe"] > 50  # colours are easy
 
 
-def made_up(folder, sign=1, first_seed=10, **changed):
+def made_up(folder, sign=1, first_seed=20, **changed):
     """Tables of four seeds that pass every gate. A system is (retained, forgotten, learned)."""
     rng, seeds = np.random.default_rng(0), range(first_seed, first_seed + 4)
     systems = {"start": (92, 92, 0), "retrained": (92, 0, 90), "L": (90, 30, 85)}

@@ -1,15 +1,20 @@
-"""Stage: a seed's digits of each task, or the place of the user's folders."""
+"""Stages: a seed's digits of each task, or the place of the user's folders."""
+
+from pathlib import Path
+from shutil import copy
 
 from safetensors.torch import save_file
 
 from holdsup.core.errors import InputError
 from holdsup.core.files import write_json
+from holdsup.io.jsonl import read_json
 from holdsup.methods.knowledge_swap.tasks import Sets
 from holdsup.pipeline.context import Context
 from holdsup.studies.knowledge_swap.backbone import feature_maps, load_backbone
 from holdsup.studies.knowledge_swap.digits import DIGITS, SPLITS, make_set, shuffled_digits
 from holdsup.studies.knowledge_swap.params import TASKS, Folders, Params
 
+_SEED_FILE = "seed.json"
 _LAYOUTS = {
     "classification": "a subfolder of images for each class",
     "detection": "images and one COCO JSON file",
@@ -52,3 +57,16 @@ def data(job: Context[Params]) -> None:
                 pixels = feature_maps(backbone, pixels) if backbone else pixels
                 tensors[f"{use}.{name}.pixels"], tensors[f"{use}.{name}.targets"] = pixels, targets
         save_file(tensors, job.out / f"{task}.safetensors")
+
+
+def first_data(job: Context[Params]) -> None:
+    """A copy of the first seed's, so that one more seed does not outdate the retraining."""
+    seed = job.params.seeds[0]
+    for task in TASKS:
+        for path in job.input("data", seed=seed).glob(f"{task}.*"):
+            copy(path, job.out)
+    write_json(job.out / _SEED_FILE, seed)
+
+
+def seed_of(first: Path) -> int:
+    return read_json(first / _SEED_FILE)

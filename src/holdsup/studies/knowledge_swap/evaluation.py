@@ -17,6 +17,7 @@ from holdsup.methods.knowledge_swap.settings import SwapSettings, TaskName
 from holdsup.methods.knowledge_swap.tasks import Sets
 from holdsup.pipeline.cases import Row, run_cases
 from holdsup.pipeline.context import Context
+from holdsup.studies.knowledge_swap.data import seed_of
 from holdsup.studies.knowledge_swap.params import TASKS, Audit, Params
 from holdsup.studies.knowledge_swap.runs import ORDERS, TRACE, Run, runs
 from holdsup.studies.knowledge_swap.setups import Setup, open_setup
@@ -78,10 +79,10 @@ def evaluate(job: Context[Params]) -> None:
 
 
 def evaluate_retrained(job: Context[Params]) -> None:
-    seed = job.params.seeds[0]
+    data = job.input("first_data")
 
     def case(name: TaskName) -> list[Row]:
-        setup = open_setup(name, job.input("data", seed=seed), job.input("retrain"), job.device)
-        return [_row(job, setup, seed, "retrained", setup.retrained())]
+        setup = open_setup(name, data, job.input("retrain"), job.device)
+        return [_row(job, setup, seed_of(data), "retrained", setup.retrained())]
 
     run_cases(job, "scores", [partial(case, name) for name in TASKS])

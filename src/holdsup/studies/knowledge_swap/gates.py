@@ -12,7 +12,7 @@ _LEAST_KNOWN = 50  # percent: the pretrained model is right more often than not
 _MOST_GAIN = 0.05  # of the score, from twice the steps
 _MOST_MOVED = 0.1  # likewise, of the forgotten classes' score
 LEARNING_LEVELLED = "Learning has levelled off"
-_SEEN_SEEDS = range(6)
+_SEEN_SEEDS = (*range(6), *range(10, 18))
 
 Check = Callable[[pd.DataFrame, Summaries], tuple[bool, str]]
 

@@ -11,6 +11,7 @@ from holdsup.core.files import write_json
 from holdsup.methods.knowledge_swap.phases import draw
 from holdsup.methods.knowledge_swap.tasks import forward
 from holdsup.pipeline.context import Context
+from holdsup.studies.knowledge_swap.data import seed_of
 from holdsup.studies.knowledge_swap.params import TASKS, Params, Pretraining
 from holdsup.studies.knowledge_swap.setups import SHAPE_FILE, OnDigits, Setup, open_setup
 from holdsup.training.checkpoints import Monitor
@@ -63,5 +64,5 @@ def pretrain(job: Context[Params]) -> None:
 
 def retrain(job: Context[Params]) -> None:
     """Only a reference, so the first seed alone has it."""
-    seed = job.params.seeds[0]
-    _fit_all(job, "retrained", job.input("data", seed=seed), seed)
+    data = job.input("first_data")
+    _fit_all(job, "retrained", data, seed_of(data))

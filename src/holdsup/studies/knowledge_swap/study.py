@@ -10,18 +10,19 @@ _SEED, _RETRAINING = (Axis("seed", "seeds"),), Demand(memory_gb=32, hours=168)
 STAGES = (
     Stage("data", "data", "data", params=("data",), paths=_FOLDERS, over=_SEED, seconds=40),
     Stage("pretrain", "pretraining", "train", needs=("data",), params=("pretraining",), over=_SEED,
-          uses_device=True, seconds=75),
-    Stage("retrain", "pretraining", "train", needs=("data",), params=("seeds", "pretraining"),
-          uses_device=True, seconds=75, at_paper_scale=_RETRAINING),
+          uses_device=True, seconds=95),
+    Stage("first_data", "data", "data", needs=("data",), params=("seeds",), seconds=2),
+    Stage("retrain", "pretraining", "train", needs=("first_data",), params=("pretraining",),
+          uses_device=True, seconds=110, at_paper_scale=_RETRAINING),
     *(
         Stage(task, "training", "train", needs=("data", "pretrain"), params=(task,), over=_SEED,
               uses_device=True, seconds=seconds)
-        for task, seconds in zip(TASKS, (20, 110, 35), strict=True)
+        for task, seconds in zip(TASKS, (25, 205, 40), strict=True)
     ),
     Stage("evaluate", "evaluation", "evaluate", needs=("data", "pretrain", *TASKS),
           params=("audit", *TASKS), over=_SEED, uses_device=True, seconds=20),
-    Stage("evaluate_retrained", "evaluation", "evaluate", needs=("data", "retrain"),
-          params=("seeds", "audit", *TASKS), uses_device=True, seconds=8),
+    Stage("evaluate_retrained", "evaluation", "evaluate", needs=("first_data", "retrain"),
+          params=("audit", *TASKS), uses_device=True, seconds=8),
     Stage("demo", "demo", "train", params=("demo",), uses_device=True, seconds=70),
     Stage("tables", "tables", "summary", needs=("evaluate", "evaluate_retrained", "demo"),
           seconds=1),
@@ -70,9 +71,13 @@ STUDY = Study(
         "authors' loss, both orders forgot completely on each of three seeds; in one shorter "
         "pilot, forgetting first lost most retained classes. In segmentation, long learning "
         "erodes the classes to forget by itself, so we expected its gates to fail.",
-        "The order claims' gate on training length now looks at the score that they judge. It "
-        "used to look at the new classes, and would still fail there: in the detector's pilot they "
-        "rose until 1,600 steps a phase, while the forgotten ones had settled by 400.",
+        "After seeds 0 to 5, the order claims' gate on training length moved to the score that "
+        "they judge. It had looked at the new classes, and would have failed there again.",
+        "Seeds 10 to 17 failed that gate, with 800 steps a phase for the detector. Learning first "
+        "left 29 points less on the forgotten classes there, and scored 13 less on the new ones. "
+        "In a pilot of forgetting first on seeds 11, 12, 14 and 15, twice the steps took the "
+        "forgotten classes from 27.3% to 24.8%, just inside the gate. This run has those 1,600 "
+        "steps and new seeds, and the rule and gates of seeds 10 to 17.",
         "The measure of the feature hierarchy is ours, so its verdict is not about the paper.",
     ),
 )
