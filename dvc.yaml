@@ -63,6 +63,14 @@ stages:
     - data/laptop/acorn/sources
     outs:
     - data/laptop/acorn/rooms
+  acorn_traced:
+    desc: traced() in traced.py, with acorn.traced
+    cmd: python workflow/job.py laptop acorn_traced
+    deps:
+    - data/laptop/recipes/acorn_traced.json
+    - data/laptop/acorn/sources
+    outs:
+    - data/laptop/acorn/traced
   acorn_measured:
     desc: measured() in measured.py, with acorn.real_world
     cmd: python workflow/job.py laptop acorn_measured

@@ -28,6 +28,7 @@ acorn:
   questions: 100 # of each kind, for the language model's test
   rooms:
     per_class: 20 # pyroomacoustics rooms for each class of multipath
+  traced: {rooms: 2000, clips: 3} # other such rooms, to train the model that `ask` ships with
   real_world:
     responses: null # a folder of measured impulse responses
     recordings: null # a folder of recordings, with a truth.csv

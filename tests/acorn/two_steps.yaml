@@ -11,3 +11,4 @@ llm: {model: tiny-random, steps: 2, batch: 7}
 joint: {model: tiny-random, whisper: tiny-random, steps: 2, batch: 2}
 questions: 4
 rooms: {per_class: 1, clips: 1}
+traced: {rooms: 2, clips: 1}

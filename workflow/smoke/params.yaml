@@ -19,6 +19,7 @@ acorn:
   joint: {model: tiny-random, whisper: tiny-random, dtype: float32, steps: 2, batch: 2}
   questions: 4
   rooms: {per_class: 1, clips: 1}
+  traced: {rooms: 2, clips: 1}
   real_world: {}
 
 sparse_iht:

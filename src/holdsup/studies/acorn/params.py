@@ -64,6 +64,11 @@ class Rooms(Settings):
     clips: PositiveInt = 4  # of each room, with and without its direct path
 
 
+class Traced(Settings):
+    rooms: PositiveInt
+    clips: PositiveInt  # of each room, with and without its direct path
+
+
 class RealWorld(Settings):
     responses: str | None = None  # a folder of measured impulse responses
     recordings: str | None = None  # a folder of recordings, with `labels`
@@ -81,5 +86,6 @@ class Params(Settings):
     llm: LanguageSettings
     questions: PositiveInt  # test questions of each kind that a language model answers
     rooms: Rooms
+    traced: Traced
     real_world: RealWorld
     joint: JointSettings = JointSettings()

@@ -21,6 +21,7 @@ STAGES = (
     Stage("features", "features", "data", needs=("aqa",), over=(TASK, WORKER), seconds=35,
           at_paper_scale=Demand(memory_gb=4, hours=2)),
     Stage("rooms", "rooms", "data", needs=("sources",), params=("rooms",), seconds=21),
+    Stage("traced", "traced", "data", needs=("sources",), params=("traced",), seconds=240),
     Stage("measured", "measured", "data", needs=("sources",), params=("real_world",),
           paths=REAL_WORLD, seconds=2),
     Stage("physics", "train_encoders", "train", needs=("features",), params=("physics",),
