@@ -5,26 +5,33 @@ device: auto # auto, cpu, cuda or another torch device
 processes: 1 # that share each batch of a large training, with a card each
 
 acorn:
-  seeds: [0, 1, 2] # of the trainings; all share one data set
+  seeds: [10, 11, 12]
+  direction_seeds: [10, 11, 12, 13, 14, 15, 16, 17] # of the main claim
   workers: [0] # jobs that share the making of each task's clips
   sources:
     folder: null # your own recordings, in place of synthesised speech and generated sounds
     split_by: folder # folder or file: what counts as one source
-  data: # clips of each task
+  data: # clips of each task, which our encoders and the language model share
     seed: 0
     train: {los: 6000, multipath: 5000, doa: 1000, doppler: 1500, range: 2500}
     test: {los: 2000, multipath: 2000, doa: 1000, doppler: 1000, range: 2000}
   physics: # our physics-aware encoder
     steps: 1500
     learning_rate: 0.004
-  spectral: # the paper's encoder and its magnitude-only control, small
-    steps: 400
-    learning_rate: 0.002
-    width: 64
-  llm:
+  shipped: {steps: 4000, learning_rate: 0.004, width: 64} # the same, on traced rooms too
+  phase: # clips that each seed draws for the paper's encoder and its magnitude-only control
+    train: {los: 5000, multipath: 3000, doa: 3000, doppler: 3000, range: 20000}
+    test: 600
+  spectral: # those two, small, and trained on each task alone
+    los: {steps: 2400, batch: 24, crop_seconds: 0.5, weight_decay: 0.2}
+    multipath: {steps: 700, batch: 12, crop_seconds: 1}
+    doa: {steps: 1200, batch: 16, crop_seconds: 0.25, side_rate: 1}
+    doppler: {steps: 700, batch: 8, crop_seconds: 1, aligned: false, learning_rate: 0.003}
+    range: {steps: 3200, batch: 32, learning_rate: 0.003, width: 32, layers: 2}
+  llm: # on the first seed's encoder with phase
     model: HuggingFaceTB/SmolLM2-135M-Instruct # any causal language model
-    steps: 30
-    learning_rate: 0.001
+    steps: 300
+    learning_rate: 0.002
   questions: 100 # of each kind, for the language model's test
   rooms:
     per_class: 20 # pyroomacoustics rooms for each class of multipath

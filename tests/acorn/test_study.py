@@ -15,20 +15,18 @@ from holdsup.studies.acorn.verdicts import CLAIMS
 from holdsup.verdicts.claims import judge_claims
 
 
-def answers(kind, values, texts, perceived):
-    columns = {"value": values, "text": texts, "encoder_value": perceived}
+def answers(kind, values, texts):
+    columns = {"value": values, "text": texts}
     return tables.grade(pd.DataFrame({"kind": kind, "spacing": 0.1, **columns}))
 
 
 def test_text_that_does_not_parse_earns_nothing():
-    words = answers("los", [1.0, 1, 0], ["Yes", "Maybe", "Yes"], [1.0, 1, 0])
+    words = answers("los", [1.0, 1, 0], ["Yes", "Maybe", "Yes"])
     assert list(words.error) == [0, 1, 1]
     assert list(words.parsed) == [1, 0, 1]
-    assert list(words.encoder_error) == [0, 0, 0]
-    numbers = answers("tdoa", [-3.0, 1, 5], ["-2.5", "1.0", "left"], [-2.54, 1, 5])
+    numbers = answers("tdoa", [-3.0, 1, 5], ["-2.5", "1.0", "left"])
     np.testing.assert_allclose(numbers.error, [0.5, 0, 4])  # the last as the constant guess, 1
-    np.testing.assert_allclose(numbers.rounding, [0.04, 0, 0])
-    assert answers("flight", [50.0], ["51.0"], [50.0]).error.item() == pytest.approx(2)
+    assert answers("flight", [50.0], ["51.0"]).error.item() == pytest.approx(2)
 
 
 def test_skill_is_the_share_of_the_constants_error_removed():
@@ -72,24 +70,24 @@ def test_labelled_recordings_become_clips(sound, tmp_path):
             measured.add_recordings(clips, tmp_path, labels)
 
 
-def judged(name, phase=0.8, magnitude=0.6, direction=None, joint=None, seeds=(3, 4, 5)):
-    """One claim on made-up skills. `direction` is both encoders' skill on that task."""
-    scores, language = [], []
+def judged(name, phase=0.8, magnitude=0.1, rise=0.0, joint=None, seeds=(3, 4, 5)):
+    """One claim on made-up skills. `rise` is what the second half of training added."""
+    scores, language = [], [("llm", "los", 0, 1.0)]
     for seed in seeds:
         for system, level in {"magnitude_phase": phase, "magnitude": magnitude}.items():
             wobble = 1 + seed / 1000
-            for task in TASKS:
-                skill = direction if task == "doa" and direction is not None else level
-                scores.append(("test", task, system, seed, skill * wobble))
+            scores += [
+                (task, system, seed, level * wobble, level * wobble - rise) for task in TASKS
+            ]
             if joint is not None:
                 language += [(f"joint_{system}", kind, seed, joint * wobble) for kind in KINDS]
-        language.append(("llm", "los", seed, 1.0))
     empty = pd.DataFrame()
     results = Summaries(
-        scores=pd.DataFrame(scores, columns=["set", "task", "system", "seed", "skill"]),
+        phase=pd.DataFrame(scores, columns=["task", "system", "seed", "skill", "halfway_skill"]),
         language=pd.DataFrame(language, columns=["system", "kind", "seed", "skill"]).assign(
             audio="own", error=0.1
         ),
+        scores=pd.DataFrame(columns=["set", "task", "system", "seed", "skill"]),
         checks=empty, breakdown=empty, losses=empty, examples=empty,
     )  # fmt: skip
     return judge_claims([claim for claim in CLAIMS if claim.id == name], results)[0]
@@ -99,17 +97,20 @@ def judged(name, phase=0.8, magnitude=0.6, direction=None, joint=None, seeds=(3,
     ("name", "run", "verdict", "failing"),
     [
         ("phase_helps", {}, "holds", []),
-        ("phase_helps", {"phase": 0.05}, "contradicted", []),
-        ("phase_helps", {"magnitude": 0.05}, "holds", []),
-        ("phase_helps", {"direction": 0.01}, "untested", [gates.LEARNS]),
-        ("phase_helps", {"phase": 0.98, "magnitude": 0.95}, "untested", [gates.HEADROOM]),
+        ("phase_helps", {"phase": 0.05, "magnitude": 0.4}, "contradicted", []),
+        ("phase_helps", {"phase": 0.15}, "untested", [gates.LEARNS]),
+        ("phase_helps", {"magnitude": 0.6}, "untested", [gates.HEADROOM]),
+        ("phase_helps", {"rise": 0.2}, "holds", []),
+        ("phase_helps", {"rise": 0.3}, "untested", [gates.LEVELLED]),
+        ("phase_helps_range", {"rise": 0.2}, "untested", [gates.LEVELLED]),
+        ("phase_helps", {"seeds": (2, 3, 4)}, "untested", [gates.NEW_SEEDS.name]),
         ("llm_learns", {"joint": 0.8}, "holds", []),
         ("llm_learns", {"joint": 0.1}, "contradicted", []),
-        ("llm_learns", {}, "untested", [gates.TRAINED_JOINTLY]),
-        ("llm_learns", {"joint": 0.8, "seeds": (2, 3, 4)}, "untested", [gates.NEW_SEEDS]),
+        ("llm_learns", {}, "untested", [gates.TRAINED_JOINTLY.name]),
+        ("llm_learns", {"joint": 0.8, "seeds": (2, 3, 4)}, "untested", [gates.NEW_SEEDS.name]),
     ],
 )
 def test_gates_stop_weak_runs_and_let_either_verdict_through(name, run, verdict, failing):
     claim = judged(name, **run)
     assert claim["verdict"] == verdict
-    assert [g["name"] for g in claim["gates"] if not g["passed"]] == [g.name for g in failing]
+    assert [g["name"] for g in claim["gates"] if not g["passed"]] == failing

@@ -5,6 +5,7 @@ processes: 1 # that share each batch of a large training, with a card each
 
 acorn:
   seeds: [200, 201, 202]
+  direction_seeds: [200, 201, 202]
   workers: [0, 1, 2, 3, 4, 5, 6, 7]
   sources:
     folder: data/external/audioset # bring AudioSet's clips as audio files
@@ -13,9 +14,9 @@ acorn:
     train: {los: 200000, multipath: 200000, doa: 200000, doppler: 200000, range: 200000}
     validation: 2000
   physics: {steps: 20000}
-  spectral: {steps: 50000, room_batch: 32, curve_batch: 32, learning_rate: 0.0005, width: 384, layers: 4, mixed_precision: true}
+  shipped: {steps: 20000}
   llm: {model: Qwen/Qwen2-7B-Instruct, dtype: bfloat16, steps: 1000, batch: 32, learning_rate: 0.0001}
-  joint: # the paper's training, on which `llm_learns` and phase_helps are judged at this scale
+  joint: # the paper's training, on which `llm_learns` and the claims on phase are judged at this scale
     model: Qwen/Qwen2-7B-Instruct
     whisper: openai/whisper-large-v2
     steps: 229688 # 7 epochs

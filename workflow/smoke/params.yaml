@@ -5,6 +5,7 @@ processes: 1
 
 acorn:
   seeds: [0]
+  direction_seeds: [0]
   workers: [0]
   sources:
     voices: {train: [], validation: [], test: []}
@@ -14,7 +15,14 @@ acorn:
     validation: 3
     test: {los: 6, multipath: 6, doa: 6, doppler: 6, range: 6}
   physics: {steps: 6, room_batch: 4, curve_batch: 4}
-  spectral: {steps: 3, room_batch: 2, curve_batch: 2, width: 16}
+  shipped: {steps: 6, room_batch: 4, curve_batch: 4}
+  phase: {train: {los: 4, multipath: 4, doa: 4, doppler: 4, range: 4}, test: 6}
+  spectral:
+    los: &listener {steps: 3, batch: 2, width: 16}
+    multipath: *listener
+    doa: *listener
+    doppler: *listener
+    range: *listener
   llm: {model: tiny-random, steps: 3, batch: 7}
   joint: {model: tiny-random, whisper: tiny-random, dtype: float32, steps: 2, batch: 2}
   questions: 4

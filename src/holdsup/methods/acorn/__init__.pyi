@@ -16,7 +16,6 @@ from .dataset import Clip as Clip
 from .dataset import read_split as read_split
 from .dataset import write_split as write_split
 from .encoder import Encoder as Encoder
-from .encoder import train_encoder as train_encoder
 from .estimators import estimate_azimuth as estimate_azimuth
 from .estimators import estimate_doppler as estimate_doppler
 from .estimators import estimate_echo as estimate_echo
@@ -36,15 +35,17 @@ from .scenes import record as record
 from .settings import EncoderSettings as EncoderSettings
 from .settings import JointSettings as JointSettings
 from .settings import LanguageSettings as LanguageSettings
+from .settings import ListenerSettings as ListenerSettings
 from .settings import SpectralSettings as SpectralSettings
 from .sources import Source as Source
 from .sources import split_folder as split_folder
+from .spectral.listener import SpectralEncoder as SpectralEncoder
 from .spectral_encoder import SpectralBackbone as SpectralBackbone
-from .spectral_encoder import SpectralEncoder as SpectralEncoder
 from .storage import load_encoder as load_encoder
 from .storage import load_model as load_model
 from .storage import make_encoder as make_encoder
 from .storage import save_model as save_model
 from .tasks import TASKS as TASKS
+from .training import train_encoder as train_encoder
 from .workflows import build_dataset as build_dataset
 from .workflows import train_model as train_model

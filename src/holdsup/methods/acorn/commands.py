@@ -242,8 +242,13 @@ def train(
         raise InputError("--whisper trains all at once: give --llm and --llm-steps, not --steps")
     if llm == "none" and llm_steps:
         raise InputError("--llm none trains no language model. Leave out --llm-steps.")
-    kind = settings.EncoderSettings if encoder == "physics" else settings.SpectralSettings
-    heads = kind(steps=steps, mixed_precision=bf16) if steps else kind(mixed_precision=bf16)
+    heads: Any
+    if encoder == "physics":
+        heads = settings.EncoderSettings(mixed_precision=bf16)
+        heads = heads.model_copy(update={"steps": steps or heads.steps})
+    else:
+        heads = settings.SpectralSettings(mixed_precision=bf16)
+        heads = heads.with_steps(steps) if steps else heads
     given: dict[str, Any] = {"model": llm, "mixed_precision": bf16}
     given |= {"steps": llm_steps} if llm_steps else {}
     language = None if llm == "none" else settings.LanguageSettings(**given)
@@ -259,11 +264,13 @@ def train(
     show({"output": str(output), "encoder_on_test": scores, "metrics": metrics}, json)
 
 
-@app.command(epilog='Example: holdsup acorn ask room.wav "How reverberant is it?" --model model')
+@app.command(epilog='Example: holdsup acorn ask room.wav "Is there a line of sight?"')
 def ask(
     recording: Recording,
     question: Annotated[str, Argument(help="On line of sight, multipath, motion, side or range.")],
-    model: Annotated[Path, Option(metavar="DIR", help="A folder from `train`.")],
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="A folder from `train`. Default: our own encoder.")
+    ] = None,
     spacing: Spacing = None,
     reference: Reference = None,
     kind: Annotated[
@@ -274,13 +281,13 @@ def ask(
     json: Json = False,
 ) -> None:
     """Answer a question about a recording, beside the classical estimate."""
-    require_extra("acorn", "torch", "transformers", "peft")
+    require_extra("acorn", "torch", *(("transformers", "peft") if model else ()))
     samples, original = _read(recording, reference)
     from holdsup.methods.acorn import answering
-    from holdsup.methods.acorn.storage import load_model
+    from holdsup.methods.acorn.storage import SHIPPED, load_model
 
     answer = answering.ask(
-        load_model(model, device), samples, question, spacing=spacing, reference=original,
-        kind=kind, name=str(recording),
+        load_model(model or SHIPPED, device), samples, question, spacing=spacing,
+        reference=original, kind=kind, name=str(recording),
     )  # fmt: skip
     show(asdict(answer), json)

@@ -12,7 +12,7 @@ from holdsup.methods.acorn.encoder import SIDE_TARGETS, Encoder
 from holdsup.methods.acorn.examples import Examples, front_end
 from holdsup.methods.acorn.room_features import LONG_TOKENS, SHORT_TOKENS
 from holdsup.methods.acorn.settings import EncoderSettings
-from holdsup.methods.acorn.tasks import CURVE_TASKS, ROOM_TASKS, TASKS, Task, TaskName
+from holdsup.methods.acorn.tasks import CURVE_TASKS, ROOM_TASKS, TASKS, TaskName
 from holdsup.training.parallel import batch_noise
 
 _SIZES = [math.prod(SHORT_TOKENS), math.prod(LONG_TOKENS)]
@@ -39,11 +39,13 @@ class _BandPool(nn.Module):
 class PhysicsEncoder(Encoder):
     """A room branch for line of sight and multipath, and a curve branch for the other tasks."""
 
+    settings: EncoderSettings
     mean: torch.Tensor
     spread: torch.Tensor
 
     def __init__(self, settings: EncoderSettings) -> None:
-        super().__init__("physics", settings)
+        super().__init__("physics")
+        self.settings = settings
         width, narrow = settings.width, settings.width // 2
         self.register_buffer("mean", torch.zeros(sum(_SIZES)))
         self.register_buffer("spread", torch.ones(sum(_SIZES)))
@@ -64,14 +66,12 @@ class PhysicsEncoder(Encoder):
         return front_end(task, clip)
 
     def adapt(self, examples: Mapping[TaskName, Examples]) -> None:
+        """Standardise the room statistics as in the training set."""
         parts = [examples[task] for task in ROOM_TASKS]
         rows = [part.inputs[np.arange(min(len(part), _STATISTICS_CLIPS))] for part in parts]
         features = torch.from_numpy(np.concatenate(rows)).float()
         self.mean.copy_(features.mean(dim=0))
         self.spread.copy_(features.std(dim=0) + 1e-3)
-
-    def target_width(self, task: Task) -> float:
-        return 0.6 * task.grid[2]
 
     def forward(self, task: TaskName, inputs: torch.Tensor) -> torch.Tensor:
         if task in CURVE_TASKS:

@@ -10,15 +10,11 @@ control feeds the log magnitude to all three branches, so it has just as many we
 
 import math
 
-import numpy as np
 import torch
 from torch import nn
 from torch.nn.functional import gelu
 
-from holdsup.methods.acorn.encoder import SIDE_TARGETS, Encoder
-from holdsup.methods.acorn.scenes import unit_level
-from holdsup.methods.acorn.settings import EncoderSettings, SpectralName
-from holdsup.methods.acorn.tasks import TASKS, Task, TaskName
+from holdsup.methods.acorn.settings import SpectralName
 
 WINDOW, HOP, BINS = 254, 160, 128
 
@@ -67,36 +63,3 @@ class SpectralBackbone(nn.Module):
         for layer in self.layers:
             tokens = layer(tokens)
         return self.norm(tokens)
-
-
-class SpectralEncoder(Encoder):
-    """The backbone with a head per task. Channels enter as separate clips, as in the paper, and
-    the head sees them side by side at each moment, which is the language model's part there."""
-
-    def __init__(self, name: SpectralName, settings: EncoderSettings) -> None:
-        super().__init__(name, settings)
-        width = settings.width
-        self.backbone = SpectralBackbone(name, width, settings.layers, settings.heads)
-        self.mixers = nn.ModuleDict(
-            {task.name: nn.Linear(task.channels * width, 2 * width) for task in TASKS.values()}
-        )
-        self.heads = nn.ModuleDict(
-            {
-                task.name: nn.Linear(
-                    4 * width, len(task.candidates) + SIDE_TARGETS * bool(task.classes)
-                )
-                for task in TASKS.values()
-            }
-        )
-
-    def prepare(self, task: TaskName, clip: np.ndarray) -> np.ndarray:
-        return unit_level(clip.astype(np.float32, copy=False))
-
-    def target_width(self, task: Task) -> float:
-        # Each candidate has its own weights here, so a sharp target would teach few of them.
-        return (task.grid[1] - task.grid[0]) / 30
-
-    def forward(self, task: TaskName, inputs: torch.Tensor) -> torch.Tensor:
-        tokens = self.backbone(inputs.flatten(0, 1)).unflatten(0, inputs.shape[:2])
-        mixed = gelu(self.mixers[task](tokens.transpose(1, 2).flatten(2)))  # (batch, time, width)
-        return self.heads[task](torch.cat([mixed.mean(dim=1), mixed.amax(dim=1)], dim=1))

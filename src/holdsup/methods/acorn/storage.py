@@ -24,7 +24,9 @@ from holdsup.methods.acorn.settings import (
     LanguageSettings,
     SpectralSettings,
 )
-from holdsup.methods.acorn.spectral_encoder import SpectralBackbone, SpectralEncoder
+from holdsup.methods.acorn.spectral.listener import SpectralEncoder
+from holdsup.methods.acorn.spectral_encoder import SpectralBackbone
+from holdsup.methods.acorn.tasks import TASKS
 from holdsup.training.devices import choose_device, seeded
 from holdsup.training.weights import load_weights, save_weights
 
@@ -32,33 +34,64 @@ if TYPE_CHECKING:
     from holdsup.methods.acorn.anchored import AnchoredModel
     from holdsup.methods.acorn.joint import JointModel
 
-FORMAT = Format()
 MANIFEST = "acorn.json"
+SHIPPED = Path(__file__).with_name("shipped")  # made by the study's stage of that name
+
+
+def _listeners_from_shared_backbone(manifest: dict[str, Any]) -> dict[str, Any]:
+    """In format 1, a spectral encoder's tasks shared one backbone and heard whole clips."""
+    old = manifest.get("encoder_settings")
+    if manifest.get("encoder") == "physics" or manifest.get("joint") or not isinstance(old, dict):
+        return manifest
+    kept = ("steps", "learning_rate", "weight_decay", "width", "layers", "heads")
+    listener = {key: old.get(key) for key in kept} | {"batch": old.get("curve_batch")}
+    spectral = dict.fromkeys(TASKS, listener) | {"mixed_precision": old.get("mixed_precision")}
+    return manifest | {"encoder_settings": {}, "spectral": spectral, "shared_backbone": True}
+
+
+def _copy_shared_backbone(encoder: Encoder, state: dict[str, torch.Tensor], *_: Any) -> None:
+    """The weights of such a manifest, under today's names. Its heads had no product."""
+    old = {key: state.pop(key) for key in list(state)}
+    for key, untrained in encoder.state_dict().items():
+        task, part, rest = key.removeprefix("listeners.").split(".", 2)
+        source = f"backbone.{rest}" if part == "backbone" else f"{part}s.{task}.{rest}"
+        if part == "factors":
+            state[key] = torch.zeros_like(untrained)
+        elif source in old:
+            state[key] = old[source]
+
+
+FORMAT = Format(_listeners_from_shared_backbone)
 
 
 class _Manifest(Settings):
     format: int = FORMAT.number
     encoder: EncoderName
-    encoder_settings: EncoderSettings
+    encoder_settings: EncoderSettings = EncoderSettings()
+    spectral: SpectralSettings | None = None
+    shared_backbone: bool = False
     anchored: LanguageSettings | None = None
     joint: JointSettings | None = None
 
 
 def make_encoder(
-    name: EncoderName, settings: EncoderSettings | None = None, seed: int = 0
+    name: EncoderName, settings: EncoderSettings | SpectralSettings | None = None, seed: int = 0
 ) -> Encoder:
     """`physics` (ours), `magnitude_phase` (the paper's) or `magnitude` (its control), untrained."""
     with seeded(seed, "encoder"):
-        if name == "physics":
+        if name == "physics" and not isinstance(settings, SpectralSettings):
             return PhysicsEncoder(settings or EncoderSettings())
-        return SpectralEncoder(name, settings or SpectralSettings())
+        if name != "physics" and not isinstance(settings, EncoderSettings):
+            return SpectralEncoder(name, settings or SpectralSettings())
+    raise InputError("the physics encoder takes EncoderSettings, and the others SpectralSettings.")
 
 
 def save_model(model: "Encoder | AnchoredModel | JointModel", folder: Path) -> None:
     encoder = model if isinstance(model, Encoder) else model.encoder
     manifest: dict[str, Any] = {"format": FORMAT.number, "encoder": encoder.name}
     if isinstance(encoder, Encoder):
-        manifest["encoder_settings"] = encoder.settings.model_dump()
+        key = "encoder_settings" if encoder.name == "physics" else "spectral"
+        manifest[key] = encoder.settings.model_dump()
     else:
         manifest["encoder_settings"] = dict(
             zip(("width", "layers", "heads"), encoder.shape, strict=True)
@@ -82,15 +115,17 @@ def load_encoder(folder: Path, device: str | torch.device = "cpu") -> Encoder:
     manifest = _read_manifest(Path(folder))
     if manifest.joint:
         raise InputError(f"{folder}: a jointly trained encoder has no heads. Use load_model.")
-    encoder = make_encoder(manifest.encoder, manifest.encoder_settings)
+    encoder = make_encoder(manifest.encoder, manifest.spectral or manifest.encoder_settings)
+    if manifest.shared_backbone:
+        encoder.register_load_state_dict_pre_hook(_copy_shared_backbone)
     load_weights(encoder, Path(folder) / "encoder.safetensors")
     return encoder.to(choose_device(device)).eval()
 
 
 def load_model(
-    folder: Path, device: str | torch.device = "cpu"
+    folder: Path = SHIPPED, device: str | torch.device = "cpu"
 ) -> "Encoder | AnchoredModel | JointModel":
-    """Whatever `save_model` wrote, in eval mode."""
+    """Whatever `save_model` wrote, in eval mode. By default, the encoder that holdsup ships."""
     folder = Path(folder)
     manifest = _read_manifest(folder)
     model: Any

@@ -17,6 +17,7 @@ from holdsup.methods.acorn.settings import (
     EncoderSettings,
     JointSettings,
     LanguageSettings,
+    SpectralSettings,
 )
 from holdsup.methods.acorn.sources import split_folder
 from holdsup.methods.acorn.tasks import SPLITS, TASKS, Split, TaskName
@@ -86,7 +87,7 @@ def train_model(
     dataset: Path,
     output: Path,
     encoder: EncoderName = "physics",
-    encoder_settings: EncoderSettings | None = None,
+    encoder_settings: EncoderSettings | SpectralSettings | None = None,
     language: LanguageSettings | None = None,
     *,
     seed: int = 0,
@@ -98,8 +99,8 @@ def train_model(
     With no `language`, the encoder is trained alone. With `JointSettings`, all is trained together
     as in the paper. Returns each task's test metric for an encoder with heads.
     """
-    from holdsup.methods.acorn.encoder import train_encoder
     from holdsup.methods.acorn.storage import MANIFEST, make_encoder, save_model
+    from holdsup.methods.acorn.training import train_encoder
     from holdsup.training.checkpoints import Monitor
     from holdsup.training.devices import choose_device, seeded
     from holdsup.training.parallel import is_leader

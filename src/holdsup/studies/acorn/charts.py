@@ -6,17 +6,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from holdsup.methods.acorn.questions import kinds_of
 from holdsup.methods.acorn.tasks import TASKS, TaskName
 from holdsup.plots import style
-from holdsup.studies.acorn.gates import LEAST_SKILL
 from holdsup.studies.acorn.summaries import (
     JOINT,
     JOINT_SKILL,
-    LISTENING_GAIN,
     MEASURES,
-    PARSED,
-    SHUFFLED_SKILL,
+    SHIPPED_ACCURACY,
     TARGETS,
     TASK_NAMES,
     ZERO_SHOT_SKILL,
@@ -29,11 +25,12 @@ SYSTEMS = {
     "magnitude": ("Small ACORN, no phase", style.ORANGE),
     "magnitude_phase": ("Small ACORN", style.RED),
     "physics": ("Our encoder", style.BLUE),
-    "llm": ("Language model on ours", style.GREEN),
+    "shipped": ("Ours, with traced rooms", style.SKY),
+    "llm": ("Small ACORN, in words", style.GREEN),
     "joint_magnitude": ("Joint, magnitude only", style.SKY),
     "joint_magnitude_phase": ("Joint, as in the paper", style.PURPLE),
 }
-_KIND_NAMES = {
+KIND_NAMES = {
     "los": "Line of sight",
     "multipath": "Multipath",
     "tdoa": "Delay",
@@ -82,12 +79,8 @@ def task(results: Summaries, name: TaskName) -> Figure:
     rows = {
         label: results.per_seed(system, name, "score") for system, (label, _) in SYSTEMS.items()
     }
-    shuffled = results.answers("llm", "shuffled")
-    shuffled = shuffled[shuffled.kind == kinds_of(name)[0].name]
-    rows["Ours, on the same clips"] = shuffled.encoder_error.map(TASKS[name].score)
-    rows["Shuffled audio"] = shuffled.error.map(TASKS[name].score)
     rows = _present(rows)
-    style.dot_rows(left, rows, colours=dict(SYSTEMS.values()) | {"Shuffled audio": style.GREY})
+    style.dot_rows(left, rows, colours=dict(SYSTEMS.values()))
     style.mark_rule(left, TARGETS[name])
     left.set(title=TASK_NAMES[name], xlabel=MEASURES[name])
     if not TASKS[name].classes:
@@ -99,69 +92,46 @@ def task(results: Summaries, name: TaskName) -> Figure:
     return figure
 
 
-def phase(results: Summaries) -> Figure:
-    figure, (left, middle, right) = style.panels(3, height=3.2)
-    with_phase, without = results.phase_pair
-    gains = {
-        label: results.per_seed(with_phase, name, "skill")
-        - results.per_seed(without, name, "skill")
-        for name, label in TASK_NAMES.items()
-    }
-    gains["Mean of the tasks"] = results.mean_skill(with_phase) - results.mean_skill(without)
-    style.dot_rows(left, _present(gains), colours={"Mean of the tasks": style.RED})
-    style.mark_rule(left, 0)
-    left.locator_params(axis="x", nbins=3)
-    left.set(title="What phase adds", xlabel="skill with phase, minus without")
-    better = {
-        label: max(
-            (results.per_seed(arm, name, "skill") for arm in results.phase_pair), key=pd.Series.mean
-        )
-        for name, label in TASK_NAMES.items()
-    }
-    style.dot_rows(middle, _present(better))
-    style.mark_rule(middle, LEAST_SKILL, "gate")
-    middle.set(title="The better of the two", xlabel="skill")
-    for system, dashes in ((with_phase, "-"), (without, "--")):
-        runs = results.losses[results.losses.system == system]
-        style.curve(right, runs.step, runs.loss, *SYSTEMS[system], linestyle=dashes)
-    right.set(title="Training", xlabel="step", ylabel="training loss")
-    style.legend(right, columns=1)
+def phase(results: Summaries, name: TaskName) -> Figure:
+    figure, (left, right) = style.panels(2, height=2.2)
+    scores = {SYSTEMS[arm][0]: results.per_seed(arm, name, "score") for arm in results.phase_pair}
+    style.dot_rows(left, scores, colours=dict(SYSTEMS.values()))
+    left.set(title=TASK_NAMES[name], xlabel=MEASURES[name])
+    gains = {}
+    for each, label in TASK_NAMES.items():
+        with_phase, without = (results.per_seed(arm, each, "skill") for arm in results.phase_pair)
+        gains[label] = with_phase - without
+    style.dot_rows(right, _present(gains), colours={TASK_NAMES[name]: style.RED})
+    style.mark_rule(right, 0)
+    right.set(title="What phase adds", xlabel="skill with phase, minus without")
+    for axes in (left, right):
+        axes.locator_params(axis="x", nbins=4)
     return figure
 
 
-def listening(results: Summaries) -> Figure:
-    figure, (gain, deaf, parsed) = style.panels(3, height=3.0, sharey=True)
-    own, shuffled = (
-        results.answers("llm", audio).set_index(["seed", "kind"]) for audio in ("own", "shuffled")
-    )
-    columns = (
-        (
-            gain,
-            own.skill - shuffled.skill,
-            "What the right clip adds",
-            "gain in skill",
-            LISTENING_GAIN,
-        ),
-        (deaf, shuffled.skill, "With shuffled audio", "skill", SHUFFLED_SKILL),
-        (parsed, own.parsed_unseen, "Unseen wordings", "share of answers that parse", PARSED),
-    )
-    for axes, values, title, unit, rule in columns:
-        by_kind = values.unstack("kind")[list(_KIND_NAMES)]
-        rows = {label: by_kind[kind] for kind, label in _KIND_NAMES.items()}
-        style.dot_rows(axes, rows | {"Mean": by_kind.mean(axis=1)}, colours={"Mean": style.RED})
-        style.mark_rule(axes, rule)
-        axes.set(title=title, xlabel=unit)
-    deaf.set_xlim(right=max(0.5, deaf.get_xlim()[1]))
-    parsed.set_xlim(-0.05, 1.2)
+def language(results: Summaries) -> Figure:
+    """The paper's joint training where it has run, and else our small system."""
+    system = JOINT if results.skills(JOINT) else "llm"
+    figure, panels = style.panels(2, height=2.8, sharey=True, sharex=True)
+    titles = {"own": "With the question's own clip", "shuffled": "With another clip"}
+    for axes, (audio, title) in zip(panels, titles.items(), strict=True):
+        answers = results.answers(system, audio)
+        rows = {label: answers.skill[answers.kind == kind] for kind, label in KIND_NAMES.items()}
+        style.dot_rows(axes, _present(rows))
+        style.mark_rule(axes, JOINT_SKILL)
+        axes.set(title=title, xlabel="skill (0 is a constant guess)")
     return figure
 
 
-def joint(results: Summaries) -> Figure:
-    if not (skills := results.skills(JOINT)):
-        return style.empty_figure("The paper's joint training is not in this run.")
-    figure, (axes,) = style.panels(height=2.2)
-    _skills(axes, skills, JOINT_SKILL)
-    axes.set_title("The jointly trained language model")
+def shipped(results: Summaries) -> Figure:
+    figure, panels = style.panels(2, height=1.8, sharey=True, sharex=True)
+    titles = {"rooms": "In traced rooms", "test": "In the paper's simulator"}
+    for axes, (on, title) in zip(panels, titles.items(), strict=True):
+        systems = ("physics", "shipped")
+        rows = {SYSTEMS[name][0]: results.per_seed(name, "los", "score", on) for name in systems}
+        style.dot_rows(axes, rows, colours=dict(SYSTEMS.values()))
+        axes.set(title=title, xlabel="share of right answers on line of sight")
+    style.mark_rule(panels[0], SHIPPED_ACCURACY)
     return figure
 
 

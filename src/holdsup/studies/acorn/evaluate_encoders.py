@@ -1,4 +1,4 @@
-"""Stages: each encoder's head, and the baselines that need no training, on held-out clips."""
+"""Stage: our encoders' heads, and the baselines that need no training, on held-out clips."""
 
 from collections.abc import Iterator
 
@@ -16,27 +16,29 @@ from holdsup.studies.acorn.params import Params
 from holdsup.studies.acorn.zero_shot import LABELS
 
 _HELD_OUT: tuple[Split, ...] = ("validation", "test")
-_CHUNK = 128  # clips decoded at a time, for all seeds
 
 
-def _load(job: Context[Params], stage: str) -> dict[int, Encoder]:
-    """Also passes the loss curves on, so that summaries need no checkpoint."""
-    folders = {keys["seed"]: folder for keys, folder in job.inputs(stage)}
-    encoders = {seed: load_encoder(folder, job.device) for seed, folder in folders.items()}
-    curves = [loss_curve(folders[seed], encoder.name, seed) for seed, encoder in encoders.items()]
+def _load(job: Context[Params]) -> dict[tuple[str, int], Encoder]:
+    """By stage and seed. Also passes the loss curves on, so that summaries need no checkpoint."""
+    folders = {
+        (stage, keys["seed"]): folder
+        for stage in ("physics", "shipped")
+        for keys, folder in job.inputs(stage)
+    }
+    curves = [loss_curve(folder, *key) for key, folder in folders.items()]
     pd.concat(curves).to_parquet(job.out / CURVES, index=False)
-    return encoders
+    return {key: load_encoder(folder, job.device) for key, folder in folders.items()}
 
 
 def _predict(
-    encoders: dict[int, Encoder], task: TaskName, examples: Examples, labels: pd.DataFrame
+    encoders: dict[tuple[str, int], Encoder],
+    task: TaskName,
+    examples: Examples,
+    labels: pd.DataFrame,
 ) -> Iterator[pd.DataFrame]:
-    for start in range(0, len(examples), _CHUNK):
-        rows = np.arange(start, min(len(examples), start + _CHUNK))
-        batch = examples.inputs[rows]
-        for seed, encoder in encoders.items():
-            predicted = encoder.predict(task, batch)
-            yield labels.iloc[rows].assign(system=encoder.name, seed=seed, predicted=predicted)
+    for (system, seed), encoder in encoders.items():
+        predicted = encoder.predict(task, examples.inputs)
+        yield labels.assign(system=system, seed=seed, predicted=predicted)
 
 
 def _baselines(task: TaskName, examples: Examples, labels: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -55,7 +57,7 @@ def _labels(job: Context[Params], split: Split) -> dict[TaskName, pd.DataFrame]:
 
 
 def physics_test(job: Context[Params]) -> None:
-    encoders = _load(job, "physics")
+    encoders = _load(job)
     sets = []
     for split in _HELD_OUT:
         labels, examples = _labels(job, split), inputs.front_end_examples(job, split)
@@ -71,16 +73,4 @@ def physics_test(job: Context[Params]) -> None:
             for task in table.task.unique()
         ]
     frames = [frame for each in sets for frame in (*_baselines(*each), *_predict(encoders, *each))]
-    pd.concat(frames).to_parquet(job.out / PREDICTIONS, index=False)
-
-
-def spectral_test(job: Context[Params]) -> None:
-    encoders = _load(job, "spectral")
-    frames: list[pd.DataFrame] = []
-    tick = job.ticker(len(_HELD_OUT) * len(TASKS))
-    for split in _HELD_OUT:
-        labels = _labels(job, split)
-        for task, clips in inputs.clips(job, split).items():
-            frames += _predict(encoders, task, Examples.from_waveforms(clips), labels[task])
-            tick()
     pd.concat(frames).to_parquet(job.out / PREDICTIONS, index=False)

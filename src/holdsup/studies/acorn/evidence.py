@@ -9,6 +9,7 @@ from holdsup.studies.acorn.inputs import LOSSES
 
 PREDICTIONS = "predictions.parquet"
 ANSWERS = "answers.parquet"
+EXAMPLES = "examples.parquet"
 CURVES = "losses.parquet"
 _CURVE_POINTS = 20
 

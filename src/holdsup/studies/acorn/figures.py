@@ -8,13 +8,15 @@ from holdsup.core.seeds import stream
 from holdsup.datasets.sounds import generate_sound
 from holdsup.methods.acorn.channel import Array, Channel, Reflection, Tail, simulate
 from holdsup.methods.acorn.physics import RATE
+from holdsup.methods.acorn.questions import KINDS
 from holdsup.methods.acorn.scenes import draw_chirp, draw_reflections
 from holdsup.methods.acorn.tasks import TASKS
 from holdsup.pipeline.context import Context
 from holdsup.plots.gallery import Gallery, open_gallery
 from holdsup.studies.acorn import charts
+from holdsup.studies.acorn.demonstrations import demonstration
 from holdsup.studies.acorn.params import Params
-from holdsup.studies.acorn.summaries import TASK_NAMES, ZERO_SHOT_TASKS, Summaries
+from holdsup.studies.acorn.summaries import PHASE_CLAIMS, TASK_NAMES, ZERO_SHOT_TASKS, Summaries
 
 _DOTS = "Ticks are seeds, dots their means, and bands 95% intervals over seeds."
 _SKILL = "Skill is the share of a constant guess's error that is removed."
@@ -22,13 +24,18 @@ _SKILL = "Skill is the share of a constant guess's error that is removed."
 
 def _figures(gallery: Gallery, results: Summaries) -> None:
     caption = f"The paper's encoder with phase and without, paired by seed. {_SKILL} {_DOTS}"
-    gallery.figure("phase_helps", charts.phase(results), caption)
-    caption = "Answers of a language model trained together with the paper's encoder."
-    gallery.figure("llm_learns", charts.joint(results), caption)
+    for task, claim in PHASE_CLAIMS.items():
+        gallery.figure(claim, charts.phase(results, task), caption)
+    caption = (
+        "Generated answers of a language model that hears the paper's encoder. At laptop scale "
+        f"this is one training of a small one, with the encoder frozen. {_SKILL}"
+    )
+    gallery.figure("llm_learns", charts.language(results), caption)
+    gallery.figure("shipped_los", charts.shipped(results), _DOTS)
     for task, name in TASK_NAMES.items():
         caption = (
             f"{name} on unseen sources. The rule is for our encoder, and Small ACORN is a reduced "
-            f"copy of the paper's. {_DOTS} The rows from the language model down cover fewer clips."
+            f"copy of the paper's. {_DOTS} Small ACORN's rows cover other, fewer clips."
         )
         gallery.figure(task, charts.task(results, task), caption)
     caption = f"Box-shaped rooms simulated by pyroomacoustics. {_DOTS}"
@@ -38,8 +45,6 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
     gallery.figure("real_world", charts.zero_shot(results, "measured", ZERO_SHOT_TASKS), caption)
     caption = "Ticks are measurements of the simulator's output, and dots their means."
     gallery.figure("physics", charts.closed_forms(results), caption)
-    caption = f"Answers of a language model that is handed our encoder's answer. {_SKILL} {_DOTS}"
-    gallery.figure("llm_listens", charts.listening(results), caption)
     caption = "Mean training losses, in their 95% intervals over seeds."
     gallery.figure("losses", charts.losses(results), caption)
 
@@ -56,8 +61,8 @@ def _tables(gallery: Gallery, results: Summaries) -> None:
     gallery.table("breakdown", breakdown.drop(columns="error"), "Scores by condition.")
     language = _seed_means(results.language, ["system", "audio", "kind"])
     gallery.table("language", language, "Language models, as means over seeds.")
-    examples = results.examples.rename(columns={"text": "generated", "answer": "truth"})
-    gallery.table("examples", examples, "The first test questions with unseen wordings.")
+    phase = _seed_means(results.phase, ["task", "system"])
+    gallery.table("phase", phase, "The paper's encoder and its control, as means over seeds.")
     gallery.table("checks", results.checks, "The simulator against closed forms.")
 
 
@@ -81,9 +86,20 @@ def _sounds(gallery: Gallery) -> None:
     gallery.sound("echo", echo, RATE, "A chirp and its echo after 100 ms, from 17 m.")
 
 
+def _questions(gallery: Gallery, results: Summaries) -> None:
+    for row in results.examples.itertuples():
+        kind = KINDS[str(row.kind)]
+        unit = "" if kind.words else f" {kind.task.unit}"
+        caption = f"“{row.question}” The model: {row.text}{unit}. The truth: {row.truth}{unit}."
+        if kind.task.name == "doppler":
+            caption += " The original is on the left, and what was received on the right."
+        gallery.sound(f"question_{kind.name}", demonstration(kind).clip, RATE, caption)
+
+
 def figures(job: Context[Params]) -> None:
     results = Summaries.read(job)
     with open_gallery(job.out) as gallery:
         _figures(gallery, results)
         _tables(gallery, results)
+        _questions(gallery, results)
         _sounds(gallery)

@@ -59,6 +59,13 @@ class Data(Settings):
     scenes: SceneSettings = SceneSettings()
 
 
+class Phase(Settings):
+    """The clips that each seed draws for the paper's encoder and its control."""
+
+    train: TrainingClips
+    test: PositiveInt  # of each task
+
+
 class Rooms(Settings):
     per_class: PositiveInt = 20  # of multipath
     clips: PositiveInt = 4  # of each room, with and without its direct path
@@ -78,10 +85,13 @@ class RealWorld(Settings):
 
 class Params(Settings):
     seeds: tuple[NonNegativeInt, ...]
+    direction_seeds: tuple[NonNegativeInt, ...]  # of the main claim
     workers: tuple[NonNegativeInt, ...]  # jobs that share the shards of each task
     sources: Sources
     data: Data
     physics: EncoderSettings
+    shipped: EncoderSettings
+    phase: Phase
     spectral: SpectralSettings
     llm: LanguageSettings
     questions: PositiveInt  # test questions of each kind that a language model answers

@@ -31,19 +31,28 @@ TARGETS: dict[TaskName, float] = {
     "multipath": 0.87,
     "range": 1.0,
 }
+PHASE_CLAIMS = {task: f"phase_helps_{task}" for task in TASKS} | {"doa": "phase_helps"}
 ZERO_SHOT_SKILL = 0.5
 ZERO_SHOT_TASKS: tuple[TaskName, ...] = ("los", "multipath", "doa")
 JOINT = "joint_magnitude_phase"  # the paper's own system
 JOINT_SKILL = 0.5
-LISTENING_GAIN = 0.5
-SHUFFLED_SKILL = 0.05
-PARSED = 0.95
+SHIPPED_ACCURACY = 0.85  # of line of sight in traced rooms
+# Table 2 with Qwen2-7B, tasks merged: Whisper's encoder, ACORN's, and our constant guess.
+_PAPER_ERRORS: dict[TaskName, tuple[float, float, float]] = {
+    "los": (0.119, 0.076, 0.5),
+    "multipath": (0.152, 0.097, 2 / 3),
+    "doa": (2.716, 0.907, 3.42),
+    "doppler": (1.042, 0.181, 7.3),
+    "range": (10.609, 1.599, 62.5),
+}
+PAPER_GAINS = {task: round((a - b) / guess, 2) for task, (a, b, guess) in _PAPER_ERRORS.items()}
 
 
 @dataclass(frozen=True)
 class Summaries:
     checks: pd.DataFrame
     scores: pd.DataFrame
+    phase: pd.DataFrame
     breakdown: pd.DataFrame
     language: pd.DataFrame
     losses: pd.DataFrame
@@ -55,6 +64,7 @@ class Summaries:
         return cls(
             checks=pd.read_csv(job.input("checks") / "checks.csv"),
             scores=pd.read_csv(folder / "scores.csv"),
+            phase=pd.read_csv(folder / "phase.csv"),
             breakdown=pd.read_csv(folder / "breakdown.csv"),
             language=pd.read_csv(folder / "language.csv"),
             losses=pd.read_csv(folder / "losses.csv"),
@@ -77,13 +87,12 @@ class Summaries:
             rows = self.answers(system, "own")
             rows = rows[rows.kind == kinds_of(task)[0].name]
             rows = rows.assign(score=rows.error.map(TASKS[task].score))
+        elif system in set(self.phase.system):
+            rows = self.phase[(self.phase.task == task) & (self.phase.system == system)]
         else:
             table = self.scores
             rows = table[(table["set"] == on) & (table.task == task) & (table.system == system)]
         return rows.set_index("seed")[column].sort_index()
-
-    def mean_skill(self, system: str) -> pd.Series:
-        return pd.concat([self.per_seed(system, t, "skill") for t in TASKS], axis=1).mean(axis=1)
 
     def answers(self, system: str, audio: str) -> pd.DataFrame:
         return self.language[(self.language.system == system) & (self.language.audio == audio)]

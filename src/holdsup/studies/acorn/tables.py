@@ -12,10 +12,10 @@ import pandas as pd
 from holdsup.methods.acorn.questions import KINDS
 from holdsup.methods.acorn.tasks import TASKS
 from holdsup.pipeline.context import Context
-from holdsup.studies.acorn.evidence import ANSWERS, CURVES, PREDICTIONS
+from holdsup.studies.acorn.evidence import ANSWERS, CURVES, EXAMPLES, PREDICTIONS
 from holdsup.studies.acorn.params import Params
 
-_ENCODER_STAGES = ("physics_test", "spectral_test")
+_ENCODER_STAGES = ("physics_test",)
 _LANGUAGE_STAGES = ("llm_test", "joint_test")
 
 
@@ -71,20 +71,11 @@ def grade(answers: pd.DataFrame) -> pd.DataFrame:
     as the constant guess."""
     kind, truth = KINDS[answers.kind.iloc[0]], answers.value.to_numpy()
     parsed = [kind.parse(text) for text in answers.text]
-    perceived = answers.encoder_value.to_numpy()
     if kind.words:
-
-        def words(values: np.ndarray) -> np.ndarray:
-            return np.array(
-                [kind.answer(v, d) for v, d in zip(values, answers.spacing, strict=True)]
-            )
-
-        right = words(truth)
+        right = np.array([kind.answer(*pair) for pair in zip(truth, answers.spacing, strict=True)])
         errors = {
             "error": np.array(parsed) != right,
             "constant_error": right != pd.Series(right).mode()[0],
-            "encoder_error": words(np.nan_to_num(perceived)) != right,
-            "rounding": np.zeros(len(truth)),
         }
     else:
         constant = kind.task.best_constant(truth)
@@ -92,17 +83,14 @@ def grade(answers: pd.DataFrame) -> pd.DataFrame:
         errors = {
             "error": kind.task.errors(stated, truth),
             "constant_error": kind.task.errors(np.full_like(truth, constant), truth),
-            "encoder_error": kind.task.errors(perceived, truth),
-            "rounding": kind.task.errors(perceived.round(kind.task.decimals), perceived),
         }
     graded = answers.assign(**{name: column.astype(float) for name, column in errors.items()})
-    graded.loc[np.isnan(perceived), ["encoder_error", "rounding"]] = np.nan
     return graded.assign(parsed=[float(value is not None) for value in parsed])
 
 
 def language_table(answers: pd.DataFrame) -> pd.DataFrame:
     answers = answers.assign(parsed_unseen=answers.parsed.where(answers.unseen_wording))
-    means = ["parsed", "parsed_unseen", "error", "encoder_error", "rounding", "constant_error"]
+    means = ["parsed", "parsed_unseen", "error", "constant_error"]
     groups = answers.groupby(["system", "audio", "kind", "seed"])
     table = groups[means].mean().assign(questions=groups.size()).reset_index()
     return table.assign(skill=_skill(table.error, table.constant_error))
@@ -115,12 +103,12 @@ def tables(job: Context[Params]) -> None:
         clips.loc[own.index, "error"] = task.errors(own.predicted.to_numpy(), own.value.to_numpy())
     raw = _gather(job, _LANGUAGE_STAGES, ANSWERS)
     answers = pd.concat([grade(part) for _, part in raw.groupby("kind")])
-    first = answers[(answers.system == "llm") & (answers.audio == "own") & answers.unseen_wording]
     outputs = {
         "scores": score_table(clips),
         "breakdown": breakdown_table(clips),
         "language": language_table(answers),
-        "examples": first.groupby("kind").head(2)[["kind", "question", "text", "answer"]],
+        "examples": _gather(job, ("llm_test",), EXAMPLES),
+        "phase": _gather(job, ("direction", "other_tasks"), "scores.parquet"),
         "losses": _gather(job, _ENCODER_STAGES + _LANGUAGE_STAGES, CURVES),
     }
     for name, table in outputs.items():

@@ -1,25 +1,41 @@
-"""Stages: train each encoder alone, with heads."""
+"""Stages: train our physics-aware encoder, on the paper's simulator or on traced rooms too."""
 
-from holdsup.methods.acorn.encoder import train_encoder
+import numpy as np
+
 from holdsup.methods.acorn.examples import Examples
-from holdsup.methods.acorn.storage import make_encoder
+from holdsup.methods.acorn.physics_encoder import PhysicsEncoder
+from holdsup.methods.acorn.settings import EncoderSettings
+from holdsup.methods.acorn.tasks import ROOM_TASKS, TaskName
+from holdsup.methods.acorn.training import train_physics
 from holdsup.pipeline.context import Context
 from holdsup.studies.acorn import inputs
 from holdsup.studies.acorn.params import Params
 from holdsup.studies.acorn.training import monitor, save
-from holdsup.training.devices import choose_device
+from holdsup.training.devices import choose_device, seeded
+
+
+def _train(
+    job: Context[Params], settings: EncoderSettings, examples: dict[TaskName, Examples]
+) -> None:
+    seed = job.keys["seed"]
+    with seeded(seed, "encoder"):
+        encoder = PhysicsEncoder(settings).to(choose_device(job.device))
+    save(job, encoder, train_physics(encoder, examples, seed, monitor(job)))
 
 
 def physics(job: Context[Params]) -> None:
-    seed = job.keys["seed"]
-    encoder = make_encoder("physics", job.params.physics, seed).to(choose_device(job.device))
+    _train(job, job.params.physics, inputs.front_end_examples(job, "train"))
+
+
+def shipped(job: Context[Params]) -> None:
+    """The first seed's is copied into the package, for `ask`."""
     examples = inputs.front_end_examples(job, "train")
-    save(job, encoder, train_encoder(encoder, examples, seed, monitor(job)))
-
-
-def spectral(job: Context[Params]) -> None:
-    """For one seed, both variants start from the same weights and see the same batches."""
-    seed, device = job.keys["seed"], choose_device(job.device)
-    encoder = make_encoder(job.keys["variant"], job.params.spectral, seed).to(device)
-    examples = {task: Examples.from_waveforms(c) for task, c in inputs.clips(job, "train").items()}
-    save(job, encoder, train_encoder(encoder, examples, seed, monitor(job)))
+    for task in ROOM_TASKS:
+        parts = (
+            vars(examples[task]),
+            vars(Examples.load(job.input("traced") / f"{task}.safetensors")),
+        )
+        examples[task] = Examples(
+            **{key: np.concatenate([p[key] for p in parts]) for key in parts[0]}
+        )
+    _train(job, job.params.shipped, examples)

@@ -13,6 +13,10 @@ def monitor(job: Context[Any]) -> Monitor:
     return Monitor(job.resume / "checkpoint.pt", job.progress)
 
 
+def save_losses(job: Context[Any], losses: list[float]) -> None:
+    write_json(job.out / LOSSES, [round(loss, 4) for loss in losses])
+
+
 def save(job: Context[Any], model: Any, losses: list[float]) -> None:
     save_model(model, job.out)
-    write_json(job.out / LOSSES, [round(loss, 4) for loss in losses])
+    save_losses(job, losses)

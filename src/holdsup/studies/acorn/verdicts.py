@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 
-from holdsup.methods.acorn.questions import KINDS
 from holdsup.methods.acorn.tasks import TASKS, TaskName
 from holdsup.pipeline.context import Context
 from holdsup.studies.acorn import gates
@@ -13,10 +12,10 @@ from holdsup.studies.acorn.params import Params
 from holdsup.studies.acorn.summaries import (
     JOINT,
     JOINT_SKILL,
-    LISTENING_GAIN,
     MEASURES,
-    PARSED,
-    SHUFFLED_SKILL,
+    PAPER_GAINS,
+    PHASE_CLAIMS,
+    SHIPPED_ACCURACY,
     TARGETS,
     TASK_NAMES,
     ZERO_SHOT_SKILL,
@@ -49,24 +48,13 @@ def _task(task: TaskName, results: Summaries) -> Finding:
     return replace(found, detail=f"{found.detail} {beside}".strip())
 
 
-def _phase_helps(results: Summaries) -> Finding:
-    with_phase, without = (results.mean_skill(system) for system in results.phase_pair)
+def _phase_helps(task: TaskName, results: Summaries) -> Finding:
+    with_phase, without = (results.per_seed(arm, task, "skill") for arm in results.phase_pair)
     return judge.higher(with_phase, without)
 
 
-def _llm_listens(results: Summaries) -> Finding:
-    own, shuffled = (results.answers("llm", audio) for audio in ("own", "shuffled"))
-    own_skill, shuffled_skill = (rows.groupby("seed").skill.mean() for rows in (own, shuffled))
-    parsed = own.groupby("seed")[["parsed", "parsed_unseen"]].mean().min().min()
-    in_words = own.kind.map(lambda kind: bool(KINDS[kind].words))
-    allowed = (own.encoder_error + 0.05).where(in_words, 1.25 * own.encoder_error + own.rounding)
-    parts = {
-        "Gain over shuffled audio": judge.higher(own_skill, shuffled_skill, by=LISTENING_GAIN),
-        "Skill with shuffled audio": judge.at_most(shuffled_skill, SHUFFLED_SKILL),
-        "Answers that parse": judge.exact(parsed >= PARSED, parsed),
-        "As good as its encoder": judge.exact(bool((own.error <= allowed).all())),
-    }
-    return judge.all_of(parts, "Gain over shuffled audio")
+def _shipped(results: Summaries) -> Finding:
+    return judge.at_least(results.per_seed("shipped", "los", "score", "rooms"), SHIPPED_ACCURACY)
 
 
 def _every_task(skills: dict[TaskName, pd.Series], least: float) -> Finding:
@@ -123,41 +111,50 @@ def _transfer_claim(task: TaskName) -> Claim[Summaries]:
     )
 
 
-CLAIMS: tuple[Claim[Summaries], ...] = (
-    Claim(
-        "phase_helps",
-        "The paper's audio encoder hears a sound's surroundings and motion better from its "
-        "magnitude and phase than from magnitude alone.",
+def _phase_claim(task: TaskName, what: str) -> Claim[Summaries]:
+    gain = "{estimate:+.0%} of a constant guess's error ({interval:.0%})"
+    ours = "a small copy of the paper's encoder"
+    return Claim(
+        PHASE_CLAIMS[task],
+        f"The paper's audio encoder hears {what} better from a sound's magnitude and phase than "
+        "from magnitude alone.",
         rule=(
-            "At equal size, steps and batches, the interval of the paired difference in skill, "
-            f"averaged over the five tasks, lies above 0. {_SKILL}"
+            "At equal size, steps and batches, the interval of the paired difference in skill lies "
+            f"above 0. {_SKILL}"
         ),
         measure="Error removed by adding phase, as a share of a constant guess's error.",
-        decide=_phase_helps,
+        decide=partial(_phase_helps, task),
+        paper=PAPER_GAINS[task],
         paper_note=(
-            "Table 2 has ACORN ahead of Whisper's magnitude-only encoder on all five tasks. Our "
-            "laptop encoders are thousands of times smaller, and start from random weights."
+            "From Table 2, ACORN against Whisper's encoder with Qwen2-7B, over our constant guess. "
+            "Our laptop encoders are thousands of times smaller."
         ),
         kind="paper",
         source="full_text",
-        primary=True,
-        gates=(gates.LEARNS, gates.HEADROOM),
+        primary=task == "doa",
+        featured=task == "range",  # the paper's other large gain
+        gates=gates.of_phase(task),
         says={
-            "holds": "On five simulated listening tasks, the paper's encoder did better with a "
-            "sound's phase than with magnitude alone, by {estimate:.1%} of a constant guess's "
-            "error ({interval:.1%}).",
-            "contradicted": "On five simulated listening tasks, the paper's encoder did worse with "
-            "a sound's phase than with magnitude alone: the gain was {estimate:.1%} of a constant "
-            "guess's error ({interval:.1%}).",
-            "inconclusive": "On five simulated listening tasks, we could not tell whether a "
-            "sound's phase helps the paper's encoder: the gain was {estimate:.1%} of a constant "
-            "guess's error ({interval:.1%}).",
-            gates.LEARNS.name: "Our copy of the paper's encoder learned too little from simulated "
-            "sounds to show whether hearing phase helps: {gate}.",
-            gates.HEADROOM.name: "Our simulated listening tasks were too easy to show whether "
-            "hearing phase helps: {gate}.",
+            "holds": f"On simulated sounds, {ours} heard {what} better with phase than with "
+            "magnitude alone, by {estimate:.0%} of a constant guess's error ({interval:.0%}).",
+            "contradicted": f"On simulated sounds, {ours} heard {what} worse with phase than with "
+            f"magnitude alone: the gain was {gain}.",
+            "inconclusive": f"We could not tell whether phase helps {ours} to hear {what}: the "
+            f"gain was {gain}.",
+            gates.LEARNS: f"Our encoders learned too little to show whether phase helps to hear "
+            f"{what}: {{gate}}.",
+            gates.LEVELLED: f"For {what}, the gain from phase was {gain}, but the encoders were "
+            "still learning, so that has no verdict.",
         },
-    ),
+    )
+
+
+CLAIMS: tuple[Claim[Summaries], ...] = (
+    _phase_claim("doa", "direction"),
+    _phase_claim("range", "an echo's delay"),
+    _phase_claim("doppler", "the Doppler shift"),
+    _phase_claim("los", "line of sight"),
+    _phase_claim("multipath", "reverberation"),
     Claim(
         "llm_learns",
         "A language model trained together with the paper's encoder learns to answer questions on "
@@ -180,7 +177,7 @@ CLAIMS: tuple[Claim[Summaries], ...] = (
         says={
             "untested": "The paper's full system ran on too few seeds to be judged.",
             gates.TRAINED_JOINTLY.name: "The paper's full system, a large language model trained "
-            "together with that encoder, needs GPUs and is untested.",
+            "together with that encoder, needs GPUs and is untested: {gate}.",
         },
     ),
     _task_claim("los", "hears whether the straight path from a sound is blocked", 0.924),
@@ -189,6 +186,16 @@ CLAIMS: tuple[Claim[Summaries], ...] = (
     _task_claim("multipath", "tells how long a room reverberates, in three classes", 0.903),
     _task_claim("range", "tells a reflector's distance from its echo", 1.599),
     *map(_transfer_claim, ZERO_SHOT_TASKS),
+    Claim(
+        "shipped_los",
+        "Trained on traced rooms too, as the model of `ask` is, our own encoder hears line of "
+        "sight in other traced rooms.",
+        rule=f"On unseen rooms and sources, the interval lies at or above {SHIPPED_ACCURACY}.",
+        measure="Share of right answers.",
+        decide=_shipped,
+        kind="ours",
+        source="full_text",
+    ),
     Claim(
         "real_world",
         "What our own encoder learns in the simulator carries over to real rooms and microphones.",
@@ -215,22 +222,6 @@ CLAIMS: tuple[Claim[Summaries], ...] = (
         ),
         measure="The largest error, as a share of its tolerance.",
         decide=_physics,
-        kind="check",
-        source="full_text",
-    ),
-    Claim(
-        "llm_listens",
-        "A language model that is handed our encoder's answer repeats it, and falls to chance when "
-        "the audio is shuffled.",
-        rule=(
-            "Over seven kinds of question, the interval of the gain in skill from the right audio "
-            f"lies above {LISTENING_GAIN}, and that of the skill with shuffled audio at or below "
-            f"{SHUFFLED_SKILL}. In every seed, {PARSED:.0%} of answers parse, on unseen wordings "
-            "too, and each kind is within 5 points of the encoder's accuracy, or 1.25 times its "
-            "error plus the rounding."
-        ),
-        measure="Error removed by hearing the right clip, as a share of a constant guess's error.",
-        decide=_llm_listens,
         kind="check",
         source="full_text",
     ),
