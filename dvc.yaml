@@ -89,31 +89,60 @@ stages:
     - data/laptop/acorn/features
     outs:
     - data/laptop/acorn/physics/${item.seed}
-  acorn_spectral:
-    desc: spectral() in train_encoders.py, with acorn.spectral, acorn.workers, device, processes
+  acorn_shipped:
+    desc: shipped() in train_encoders.py, with acorn.shipped, acorn.workers, device
     matrix:
-      variant:
-      - magnitude
-      - magnitude_phase
       seed: ${acorn.seeds}
-    cmd: python workflow/job.py laptop acorn_spectral@${item.variant}-${item.seed}
+    cmd: python workflow/job.py laptop acorn_shipped@${item.seed}
     deps:
-    - data/laptop/recipes/acorn_spectral.json
-    - data/laptop/acorn/aqa
+    - data/laptop/recipes/acorn_shipped.json
+    - data/laptop/acorn/features
+    - data/laptop/acorn/traced
     outs:
-    - data/laptop/acorn/spectral/${item.variant}/${item.seed}
-  acorn_llm:
-    desc: llm() in train_llm.py, with acorn.llm, acorn.workers, device, processes
+    - data/laptop/acorn/shipped/${item.seed}
+  acorn_direction:
+    desc: direction() in phase.py, with acorn.data, acorn.phase, acorn.spectral, device
     matrix:
+      seed: ${acorn.direction_seeds}
+    cmd: python workflow/job.py laptop acorn_direction@${item.seed}
+    deps:
+    - data/laptop/recipes/acorn_direction.json
+    - data/laptop/acorn/sources
+    outs:
+    - data/laptop/acorn/direction/${item.seed}
+  acorn_other_tasks:
+    desc: other_tasks() in phase.py, with acorn.data, acorn.phase, acorn.spectral, device
+    matrix:
+      task:
+      - los
+      - multipath
+      - doppler
+      - range
       seed: ${acorn.seeds}
-    cmd: python workflow/job.py laptop acorn_llm@${item.seed}
+    cmd: python workflow/job.py laptop acorn_other_tasks@${item.task}-${item.seed}
+    deps:
+    - data/laptop/recipes/acorn_other_tasks.json
+    - data/laptop/acorn/sources
+    outs:
+    - data/laptop/acorn/other_tasks/${item.task}/${item.seed}
+  acorn_first_encoder:
+    desc: first_encoder() in phase.py, with acorn.direction_seeds, acorn.seeds, acorn.spectral
+    cmd: python workflow/job.py laptop acorn_first_encoder
+    deps:
+    - data/laptop/recipes/acorn_first_encoder.json
+    - data/laptop/acorn/direction
+    - data/laptop/acorn/other_tasks
+    outs:
+    - data/laptop/acorn/first_encoder
+  acorn_llm:
+    desc: llm() in small_system.py, with acorn.llm, acorn.workers, device
+    cmd: python workflow/job.py laptop acorn_llm
     deps:
     - data/laptop/recipes/acorn_llm.json
     - data/laptop/acorn/aqa
-    - data/laptop/acorn/features
-    - data/laptop/acorn/physics/${item.seed}
+    - data/laptop/acorn/first_encoder
     outs:
-    - data/laptop/acorn/llm/${item.seed}
+    - data/laptop/acorn/llm
   acorn_physics_test:
     desc: physics_test() in evaluate_encoders.py, with acorn.seeds, acorn.workers, device
     cmd: python workflow/job.py laptop acorn_physics_test
@@ -124,33 +153,19 @@ stages:
     - data/laptop/acorn/rooms
     - data/laptop/acorn/measured
     - data/laptop/acorn/physics
+    - data/laptop/acorn/shipped
     outs:
     - data/laptop/acorn/physics_test
-  acorn_spectral_test:
-    desc: spectral_test() in evaluate_encoders.py, with acorn.seeds, acorn.workers, device
-    matrix:
-      variant:
-      - magnitude
-      - magnitude_phase
-    cmd: python workflow/job.py laptop acorn_spectral_test@${item.variant}
-    deps:
-    - data/laptop/recipes/acorn_spectral_test.json
-    - data/laptop/acorn/aqa
-    - data/laptop/acorn/spectral/${item.variant}
-    outs:
-    - data/laptop/acorn/spectral_test/${item.variant}
   acorn_llm_test:
-    desc: llm_test() in evaluate_language.py, with acorn.questions, acorn.workers, device
-    matrix:
-      seed: ${acorn.seeds}
-    cmd: python workflow/job.py laptop acorn_llm_test@${item.seed}
+    desc: llm_test() in evaluate_language.py, with acorn.llm, acorn.questions, acorn.workers, device
+    cmd: python workflow/job.py laptop acorn_llm_test
     deps:
     - data/laptop/recipes/acorn_llm_test.json
     - data/laptop/acorn/aqa
-    - data/laptop/acorn/features
-    - data/laptop/acorn/llm/${item.seed}
+    - data/laptop/acorn/first_encoder
+    - data/laptop/acorn/llm
     outs:
-    - data/laptop/acorn/llm_test/${item.seed}
+    - data/laptop/acorn/llm_test
   acorn_closed_forms:
     desc: closed_forms() in closed_forms.py
     cmd: python workflow/job.py laptop acorn_closed_forms
@@ -168,12 +183,13 @@ stages:
     - results/laptop/acorn/checks:
         cache: false
   acorn_tables:
-    desc: tables() in tables.py, with acorn.seeds
+    desc: tables() in tables.py, with acorn.direction_seeds, acorn.seeds
     cmd: python workflow/job.py laptop acorn_tables
     deps:
     - data/laptop/recipes/acorn_tables.json
+    - data/laptop/acorn/direction
+    - data/laptop/acorn/other_tasks
     - data/laptop/acorn/physics_test
-    - data/laptop/acorn/spectral_test
     - data/laptop/acorn/llm_test
     outs:
     - results/laptop/acorn/tables:

@@ -18,7 +18,7 @@ acorn:
   physics: # our physics-aware encoder
     steps: 1500
     learning_rate: 0.004
-  shipped: {steps: 4000, learning_rate: 0.004, width: 64} # the same, on traced rooms too
+  shipped: {steps: 3000, learning_rate: 0.004, width: 64} # the same, on traced rooms too
   phase: # clips that each seed draws for the paper's encoder and its magnitude-only control
     train: {los: 5000, multipath: 3000, doa: 3000, doppler: 3000, range: 20000}
     test: 600

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from shutil import copy
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def _compare(job: Context[Params], name: TaskName) -> None:
         }  # fmt: skip
 
     run_cases(job, "scores", [partial(case, "magnitude"), partial(case, "magnitude_phase")])
-    (job.resume / _WEIGHTS).rename(job.out / _WEIGHTS)
+    copy(job.resume / _WEIGHTS, job.out)
 
 
 def direction(job: Context[Params]) -> None:

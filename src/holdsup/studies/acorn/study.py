@@ -28,7 +28,7 @@ STAGES = (
     Stage("physics", "train_encoders", "train", needs=("features",), params=("physics",),
           over=(SEED,), uses_device=True, seconds=30),
     Stage("shipped", "train_encoders", "train", needs=("features", "traced"), params=("shipped",),
-          over=(SEED,), uses_device=True, seconds=60),
+          over=(SEED,), uses_device=True, seconds=80),
     Stage("direction", "phase", "train", needs=("sources",), params=PHASE,
           over=(Axis("seed", "direction_seeds"),), uses_device=True, seconds=100),
     Stage("other_tasks", "phase", "train", needs=("sources",), params=PHASE,
@@ -37,7 +37,7 @@ STAGES = (
     Stage("first_encoder", "phase", "train", needs=("direction", "other_tasks"),
           params=("seeds", "direction_seeds", "spectral"), seconds=4),
     Stage("llm", "small_system", "train", needs=("aqa", "first_encoder"), params=("llm",),
-          uses_device=True, seconds=600),
+          uses_device=True, seconds=720),
     Stage("joint", "train_joint", "train", needs=("aqa",), params=("joint",),
           over=(VARIANT, SEED), uses_device=True, data_parallel=True, scales=JOINT_SCALES,
           at_paper_scale=Demand(memory_gb=64, hours=96)),
@@ -81,22 +81,37 @@ STUDY = Study(
     params=Params,
     stages=STAGES,
     notes=(
-        "Only phase_helps and llm_learns are about the paper. The other task claims are about our "
-        "own encoder, a small network over hand-built statistics. For direction, Doppler and "
-        "range, classical estimates with no learning meet the same rules. The limits of the five "
-        "task rules were set from a prototype's scores.",
-        "The anchored projection hands the language model the encoder's answer, and the kind of "
-        "question is known beforehand. The encoder perceives; the language model puts it in words.",
+        "Only the claims on phase and llm_learns are about the paper. The others are about our own "
+        "encoder, a small network over hand-built statistics. For direction, Doppler and range, "
+        "classical estimates with no learning meet the same rules. The limits of the five task "
+        "rules were set from a prototype's scores.",
+        "At laptop scale the paper's encoder has one or two layers, where the paper has 32, and "
+        "each task has its own. It starts from weights that pass the spectrum through, not from "
+        "Whisper's, and trains with Muon on crops. It answers through a head that multiplies the "
+        "two channels' tokens, which suits phase. Room tasks also predict the simulator's other "
+        "settings, and direction warms up on anechoic noise.",
+        "The control is that same network, fed magnitudes alone, where the paper's is Whisper's "
+        "pretrained encoder. On direction each starts from the planes that suit it. The control "
+        "stayed at chance there in every pilot, with either start. On the other tasks both start "
+        "from the levels, and the phase branches learn at a twentieth of the rate.",
+        "This design followed a run on seeds 0 to 2, in which both encoders were at chance on "
+        "three tasks. Direction became the main claim after pilots had shown a gain on it; it is "
+        "also the paper's largest. About thirty pilots of one seed each, on other clips and "
+        "sounds, set the training, and most of them tuned the control. On line of sight and range, "
+        "phase at the full rate did worse than none.",
+        "Direction has eight seeds. The budget leaves the other tasks three, too few to see gains "
+        "as small as the paper's. Each seed draws its own clips from the same sources. Our own "
+        "encoders share one data set, so their intervals cover only training.",
+        "The paper's gains are from its column for merged tasks. In its column for single tasks, "
+        "Whisper's encoder does worse on direction than our constant guess.",
+        "The small language model is one training, so it is a measurement and has no verdict. It "
+        "gets two audio tokens from the task's own frozen encoder, which has learned from labels.",
+        "The shipped encoder trains in rooms of the simulator that tests it, so its score there is "
+        "no transfer. A pilot on other training rooms reached 71%, under its rule. The claims on "
+        "transfer are about an encoder that saw only the paper's simulator.",
         "The paper's numbers are not like for like. It trains 0.65 billion encoder weights jointly "
         "with a 7B model on AudioSet sounds, with channel settings that it leaves partly open.",
-        "With the default sources, test sounds are unseen voices and unseen instruments of the "
+        "With the default sources, test sounds are two unseen voices and unseen instruments of the "
         "same generated families. Real recordings are harder.",
-        "At laptop scale, the paper's encoder has one layer of width 64, starts from random "
-        "weights instead of Whisper's, and answers through small heads instead of a language "
-        "model. Direction, Doppler and range each get 133 updates of 12 clips, where the paper "
-        "has 200,000 questions for 7 epochs. Its low scores are no evidence against the paper.",
-        "The rule of llm_learns was written after seeds 0 to 2 had run at laptop scale, so a "
-        "verdict on it needs other seeds.",
-        "All seeds share one data set, so intervals cover training, not the draw of test clips.",
     ),
 )

@@ -56,8 +56,10 @@ def start_backbone(backbone: SpectralBackbone, task: TaskName) -> None:
     for branch in backbone.branches:
         branch.get_parameter("bias").fill_(1)  # where GELU is nearly straight
     _start_levels(levels, task)
+    # Direction starts from the low bins, where a delay's phase wraps least. The lowest has none.
+    bins = torch.linspace(1, min(width, BINS - 2) if task == "doa" else BINS - 2, width).long()
     for kernel in others:
-        kernel[:, 1:, _PRESENT] += torch.eye(width, BINS - 1)  # the lowest bin has no phase
+        kernel[torch.arange(width), bins, _PRESENT] += 1
     passed = torch.arange(width)
     if task == "doa" and backbone.name == "magnitude_phase":
         passed = torch.cat([part * width + passed[: width // 2] for part in (1, 2)])
