@@ -86,12 +86,20 @@ def test_a_new_seed_outdates_no_training(slug):
     before = Ledger(LAPTOP.project)
     with mock.patch("holdsup.pipeline.project.read_yaml", return_value=params):
         after = Ledger(Project(ROOT))
+
+    def own(recipe):
+        """A stage `first_*` gives the same bytes again, so those after it only renew receipts."""
+        upstream = {
+            name: value for name, value in recipe["upstream"].items() if "_first_" not in name
+        }
+        return recipe | {"upstream": upstream}
+
     outdated = {
         job.stage.name
         for job in LAPTOP.project.jobs_of(slug)
         if job.stage.kind == "train"
         and job.stage.seconds > 10
-        and before.recipe(job) != after.recipe(after.project.jobs[job.name])
+        and own(before.recipe(job)) != own(after.recipe(after.project.jobs[job.name]))
     }
     assert outdated == RUN_AGAIN_FOR_A_NEW_SEED.get(slug, set())
 

@@ -14,7 +14,14 @@ acorn:
     train: {los: 200000, multipath: 200000, doa: 200000, doppler: 200000, range: 200000}
     validation: 2000
   physics: {steps: 20000}
-  shipped: {steps: 20000}
+  shipped: {steps: 20000, width: 64}
+  phase: {train: {los: 20000, multipath: 20000, doa: 20000, doppler: 20000, range: 100000}, test: 2000}
+  spectral: # small, as at laptop scale
+    los: {steps: 24000, batch: 24, crop_seconds: 0.5, weight_decay: 0.2}
+    multipath: {steps: 7000, batch: 12, crop_seconds: 1}
+    doa: {steps: 12000, batch: 16, crop_seconds: 0.25, side_rate: 1}
+    doppler: {steps: 7000, batch: 8, crop_seconds: 1, aligned: false, learning_rate: 0.003}
+    range: {steps: 32000, batch: 32, learning_rate: 0.003, width: 32, layers: 2}
   llm: {model: Qwen/Qwen2-7B-Instruct, dtype: bfloat16, steps: 1000, batch: 32, learning_rate: 0.0001}
   joint: # the paper's training, on which `llm_learns` and the claims on phase are judged at this scale
     model: Qwen/Qwen2-7B-Instruct
@@ -26,6 +33,7 @@ acorn:
     mixed_precision: true
   questions: 2000
   rooms: {per_class: 100}
+  traced: {rooms: 20000, clips: 3}
   real_world: {responses: null, recordings: null, labels: null}
 
 sparse_iht:

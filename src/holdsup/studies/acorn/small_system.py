@@ -91,7 +91,7 @@ def train_system(
         prompts, answers = [], []
         for turn in range(step * settings.batch, (step + 1) * settings.batch):
             kind = kinds[turn % len(kinds)]
-            clip = clips[kind.task.name][rng.integers(len(clips[kind.task.name]))]
+            clip = clips[kind.task.name][int(rng.integers(len(clips[kind.task.name])))]
             asked = next(q for q in clip.questions if q["kind"] == kind.name)
             prompts.append(system.prompt(clip.task, clip.load(), asked["question"]))
             answers.append(asked["answer"])

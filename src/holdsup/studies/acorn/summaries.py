@@ -31,7 +31,7 @@ TARGETS: dict[TaskName, float] = {
     "multipath": 0.87,
     "range": 1.0,
 }
-PHASE_CLAIMS = {task: f"phase_helps_{task}" for task in TASKS} | {"doa": "phase_helps"}
+PHASE_CLAIMS = {task: "phase_helps" + f"_{task}" * (task != "doa") for task in TASKS}
 ZERO_SHOT_SKILL = 0.5
 ZERO_SHOT_TASKS: tuple[TaskName, ...] = ("los", "multipath", "doa")
 JOINT = "joint_magnitude_phase"  # the paper's own system
