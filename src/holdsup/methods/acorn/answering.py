@@ -23,8 +23,8 @@ _LONGEST_QUESTION = 2000
 _MOST_WINDOWS = 16
 _TRAINED_RANGE = {"doa": (-7.0, 7.0), "doppler": (-14.6, 14.6), "range": (5.0, 100.0)}
 LOS_WARNING = (
-    "line of sight is unreliable in real rooms: the model learns it from a simulator without "
-    "geometry, and the study's models missed over half of the direct paths in modelled rooms"
+    "line of sight is unreliable in real rooms: from afar, a first reflection sounds much like a "
+    "direct path. See the answer's confidence; a longer recording helps"
 )
 
 
@@ -35,6 +35,7 @@ class Answer:
     text: str  # as generated
     answer: str | float | None  # parsed from `text`
     unit: str | None
+    confidence: float | None  # the encoder's probability of its answer, if that is a word
     explanation: str | None  # calculated in code from the answer
     encoder_answer: str | None  # what an anchored language model was handed
     classical_estimate: float | None  # in the task's unit; None if no better than chance
@@ -131,7 +132,7 @@ def ask(
             "no classical estimate beats chance here, so do not trust the model's answer"
         )
 
-    text, handed = _reply(model, asked, windows, worded, spacing)
+    text, handed, confidence = _reply(model, asked, windows, worded, spacing)
     parsed = asked.parse(text)
     if parsed is None:
         warnings.append("the language model's text is no answer to this kind of question")
@@ -144,6 +145,7 @@ def ask(
         text=text,
         answer=parsed,
         unit=None if asked.words else task.unit,
+        confidence=confidence,
         explanation=None if math.isnan(value) else questions.explain(task.name, value, spacing),
         encoder_answer=handed,
         classical_estimate=classical,
@@ -157,15 +159,19 @@ def _reply(
     windows: list[np.ndarray],
     question: str,
     spacing: float | None,
-) -> tuple[str, str | None]:
-    """The text, and the answer of the encoder's head if it has one."""
+) -> tuple[str, str | None, float | None]:
+    """The text and, if the encoder has a head, its answer and how sure it is of a word."""
     encoder = model if isinstance(model, Encoder) else model.encoder
     if not isinstance(encoder, Encoder):
-        return model.reply([(unit_level(windows[0]), question)])[0], None  # type: ignore
+        return model.reply([(unit_level(windows[0]), question)])[0], None, None  # type: ignore
     task = kind.task
     inputs = np.stack([encoder.prepare(task.name, window) for window in windows])
     belief = encoder.probabilities(task.name, inputs).mean(axis=0, keepdims=True)
     handed = kind.answer(float(task.decide(belief)[0]), spacing)
+    confidence = None
+    if kind.words:
+        agrees = [kind.answer(value, spacing) == handed for value in task.candidates]
+        confidence = round(float(belief[0, agrees].sum()), 3)
     if isinstance(model, Encoder):
-        return handed, handed
-    return model.reply([(question, handed)])[0], handed  # type: ignore[list-item]
+        return handed, handed, confidence
+    return model.reply([(question, handed)])[0], handed, confidence  # type: ignore[list-item]
