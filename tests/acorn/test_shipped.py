@@ -23,7 +23,8 @@ def test_it_is_under_a_megabyte():
         ("--room 6,5,3 --angle 120 --spacing 0.1", "What is the TDoA?", -2.33),
     ],
 )
-def test_ask_needs_no_model(holdsup, sound, tmp_path, parts, question, expected):
+def test_ask_needs_no_model(holdsup, sound, tmp_path, monkeypatch, parts, question, expected):
+    monkeypatch.chdir(tmp_path)
     write_audio(tmp_path / "dry.wav", sound, 16_000)
     holdsup("acorn", "simulate", "dry.wav", "-o", "rec.wav", *parts.split())
     found = holdsup("acorn", "ask", "rec.wav", question, "--json").json
