@@ -18,7 +18,7 @@ def made_by(workers, folder):
             shelf.run(job)
         assert all(any(job.folder.iterdir()) for job in made)
         reader = context_of(
-            shelf.project, *shelf.project.jobs_of("acorn", "llm"), folder, folder, print
+            shelf.project, *shelf.project.jobs_of("acorn", "physics_test"), folder, folder, print
         )
         clips = [clip for task in inputs.clips(reader, "train").values() for clip in task]
         features = [part.inputs for part in inputs.front_end_examples(reader, "train").values()]
