@@ -39,7 +39,7 @@ def responses(folder, rng):
 
 
 def main(sounds, measured):
-    model, rng, rows = acorn.load_model(), stream("line of sight"), []
+    model, rng, rows = acorn.load_shipped(), stream("line of sight"), []
     jukebox = Jukebox(acorn.Source(path, path.name) for path in find_audio(sounds))
     for rooms, los, taps in responses(measured, rng):
         sound = jukebox.play(jukebox.choose(rng), 14 * RATE, rng)

@@ -1,5 +1,7 @@
 """The model that `ask` uses by default, in rooms and on sounds that it was not trained on."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -7,11 +9,19 @@ from holdsup.core.seeds import stream
 from holdsup.datasets.sounds import generate_sound
 from holdsup.io.audio import write_audio
 from holdsup.methods import acorn
-from holdsup.methods.acorn.storage import SHIPPED
+from holdsup.methods.acorn import shipped
+from holdsup.pipeline.project import Project
+from holdsup.pipeline.receipts import Ledger
+
+
+def test_renewing_it_outdates_no_stage():
+    ledger = Ledger(Project(Path(__file__).parents[2]))
+    for job in ledger.project.jobs_of("acorn"):
+        assert shipped.__name__ not in ledger.cookbook(job.study, job.stage).code.digests
 
 
 def test_it_is_under_a_megabyte():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED.iterdir()) < 1e6
+    assert 0 < sum(path.stat().st_size for path in shipped.FOLDER.iterdir()) < 1e6
 
 
 @pytest.mark.parametrize(
@@ -33,7 +43,7 @@ def test_ask_needs_no_model(holdsup, sound, tmp_path, monkeypatch, parts, questi
 
 
 def test_it_hears_a_near_source_being_blocked_in_traced_rooms():
-    model, rng, right = acorn.load_model(), stream("shipped rooms"), []
+    model, rng, right = acorn.load_shipped(), stream("shipped rooms"), []
     for _ in range(15):
         size, sound = rng.uniform([4, 4, 2.5], [7, 7, 3]), generate_sound("clicks", 3, 16_000, rng)
         middle = size * rng.uniform(0.4, 0.6, 3)

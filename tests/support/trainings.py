@@ -29,6 +29,9 @@ def _clips(dataset):
 
 def acorn_encoder(name, dataset, **options):
     settings = acorn.EncoderSettings(steps=3, room_batch=3, curve_batch=2, width=16, **options)
+    if name != "physics":
+        listener = acorn.ListenerSettings(steps=1, batch=3, width=16, crop_seconds=0.2)
+        settings = acorn.SpectralSettings(**dict.fromkeys(acorn.TASKS, listener), **options)
     model = acorn.make_encoder(name, settings)
     read = acorn.Examples.from_front_end if name == "physics" else acorn.Examples.from_waveforms
     acorn.train_encoder(model, {task: read(part) for task, part in _clips(dataset).items()}, 0)

@@ -284,10 +284,11 @@ def ask(
     require_extra("acorn", "torch", *(("transformers", "peft") if model else ()))
     samples, original = _read(recording, reference)
     from holdsup.methods.acorn import answering
-    from holdsup.methods.acorn.storage import SHIPPED, load_model
+    from holdsup.methods.acorn.shipped import FOLDER
+    from holdsup.methods.acorn.storage import load_model
 
     answer = answering.ask(
-        load_model(model or SHIPPED, device), samples, question, spacing=spacing,
+        load_model(model or FOLDER, device), samples, question, spacing=spacing,
         reference=original, kind=kind, name=str(recording),
     )  # fmt: skip
     show(asdict(answer), json)

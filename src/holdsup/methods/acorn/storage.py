@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from holdsup.methods.acorn.joint import JointModel
 
 MANIFEST = "acorn.json"
-SHIPPED = Path(__file__).with_name("shipped")  # made by the study's stage of that name
 
 
 def _listeners_from_shared_backbone(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -123,9 +122,9 @@ def load_encoder(folder: Path, device: str | torch.device = "cpu") -> Encoder:
 
 
 def load_model(
-    folder: Path = SHIPPED, device: str | torch.device = "cpu"
+    folder: Path, device: str | torch.device = "cpu"
 ) -> "Encoder | AnchoredModel | JointModel":
-    """Whatever `save_model` wrote, in eval mode. By default, the encoder that holdsup ships."""
+    """Whatever `save_model` wrote, in eval mode."""
     folder = Path(folder)
     manifest = _read_manifest(folder)
     model: Any
