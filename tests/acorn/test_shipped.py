@@ -9,7 +9,7 @@ from holdsup.core.seeds import stream
 from holdsup.datasets.sounds import generate_sound
 from holdsup.io.audio import write_audio
 from holdsup.methods import acorn
-from holdsup.methods.acorn import shipped
+from holdsup.methods.acorn.shipped import model as shipped
 from holdsup.pipeline.project import Project
 from holdsup.pipeline.receipts import Ledger
 

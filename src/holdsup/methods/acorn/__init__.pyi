@@ -37,7 +37,7 @@ from .settings import JointSettings as JointSettings
 from .settings import LanguageSettings as LanguageSettings
 from .settings import ListenerSettings as ListenerSettings
 from .settings import SpectralSettings as SpectralSettings
-from .shipped import load_shipped as load_shipped
+from .shipped.model import load_shipped as load_shipped
 from .sources import Source as Source
 from .sources import split_folder as split_folder
 from .spectral.listener import SpectralEncoder as SpectralEncoder

@@ -284,7 +284,7 @@ def ask(
     require_extra("acorn", "torch", *(("transformers", "peft") if model else ()))
     samples, original = _read(recording, reference)
     from holdsup.methods.acorn import answering
-    from holdsup.methods.acorn.shipped import FOLDER
+    from holdsup.methods.acorn.shipped.model import FOLDER
     from holdsup.methods.acorn.storage import load_model
 
     answer = answering.ask(
