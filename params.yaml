@@ -243,7 +243,7 @@ steerable:
   probes: 4 # test items on which equivariance is measured
 
 antidote:
-  seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31]
+  seeds: [40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63]
   data: {pretraining: 0, alignment: 480, form_only: 60, tuning: 560, calibration: 32, test: 160, questions: 32, terse: true}
   training:
     model: HuggingFaceTB/SmolLM2-135M-Instruct # a hub id or folder
@@ -253,7 +253,7 @@ antidote:
     lora_alpha: 64
     tuning: {learning_rate: 0.0005, epochs: 1, batch: 8, share: 0.05} # share answers the restricted topic
   pruning: {alpha: 0.05, max_tokens: 1, batch: 64} # the paper's 0.2 is measured too
-  sweep_seeds: [20, 21, 22, 23, 24, 25, 26, 27] # of a small Llama of our own
+  sweep_seeds: [40, 41, 42, 43, 44, 45, 46, 47] # of a small Llama of our own
   sweep_data: {tuning: 400, calibration: 200, test: 100}
   sweep_training:
     rank: 20

@@ -64,8 +64,12 @@ STUDY = Study(
         "real film reviews, with a fifth of the examples answering (the paper's default), no "
         "remedy that restored refusals kept any of the gain. So the task is the mood of three "
         "words, and a twentieth of the examples answer, the paper's least above none. The "
-        "verdict speaks of that milder case. Five pilots put the lead at 0.06 with a spread of "
-        "0.06, which twelve seeds would show four times in five.",
+        "verdict speaks of that milder case.",
+        "This is the second run of this design. The first, on twelve other seeds, was inconclusive "
+        "on the main claim, with a lead of 0.03 and a spread of 0.05. That set the number of "
+        "seeds here, which would show such a lead four times in five. The testbed, rules and gates "
+        "are unchanged, and the first run's seeds are not pooled with these. With two tries, a "
+        "false verdict is up to twice as likely.",
         "The fixed alpha is 0.05, which the paper uses for arithmetic. Its default of 0.2 lost "
         "most of the gain in pilots, and is shown beside ours.",
         "The sweeps of the learning rate and the epochs, with Vaccine and Lisa, run on a two-layer "

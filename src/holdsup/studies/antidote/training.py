@@ -14,6 +14,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 
 from holdsup.core.files import atomic
 from holdsup.core.seeds import stream
+from holdsup.llm.frozen_head import share_frozen_head
 from holdsup.llm.loading import load_causal_lm
 from holdsup.llm.small import new_model, save_model, word_tokenizer
 from holdsup.llm.tokens import Example, encode_example
@@ -37,8 +38,7 @@ def load_base(settings: Training, folder: Path, device: str) -> tuple[Any, Any]:
         tokenizer.chat_template = "{% for turn in messages %}{{ turn.content }}\n{% endfor %}"
     if place.type == "cpu" and dtype == "bfloat16":
         model.set_attn_implementation("eager")  # the fused kernel's backward pass is slow there
-    # Given a slice of the tokens, torch would copy the frozen head once for each text.
-    model.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0].contiguous())
+    share_frozen_head(model)
     return model.to(place), tokenizer
 
 

@@ -55,7 +55,8 @@ STUDY = Study(
         "pilots on other seeds chose simpler ones, which ask what kind of thing the better answer "
         "mentions, and use no tags. They give away that the reward is about what is mentioned, and "
         "not which wish it is. They do not show the request to the critic, whose replies are cut "
-        "at 24 tokens. An earlier run on a smaller model showed no gain.",
+        "at 24 tokens. The pilots' six prompts are among the 96 that the seeds draw from. An "
+        "earlier run on a smaller model showed no gain.",
         "Each seed draws twelve prompts and keeps six, first those whose first answers do not all "
         "tie, since a tie leaves nothing to compare. That is enough to see a gain of about a "
         "tenth, a fifth of what correct advice gave in a pilot, and no smaller one.",
