@@ -106,10 +106,11 @@ def test_blocking_the_direct_path_leaves_the_room_unchanged():
     assert np.abs(difference[:, 160:]).max() < 1e-6
 
 
-def test_any_stretch_of_the_convolution_matches_numpy():
+@pytest.mark.parametrize("longest", [60, 9000])  # within one block, and across several
+def test_any_stretch_of_the_convolution_matches_numpy(longest):
     rng = np.random.default_rng(0)
-    for _ in range(200):
-        sound, taps = rng.normal(size=rng.integers(1, 60)), rng.normal(size=rng.integers(1, 60))
+    for _ in range(100):
+        sound, taps = (rng.normal(size=size) for size in rng.integers(1, longest, size=2))
         start, stop = np.sort(rng.integers(len(sound) + len(taps), size=2))
         np.testing.assert_allclose(
             convolve(sound, taps[None], start, stop)[0],

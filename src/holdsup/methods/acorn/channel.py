@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from holdsup.core.errors import InputError
@@ -34,6 +35,7 @@ MIN_SPACING, MAX_SPACING = 0.001, 10.0
 MAX_TAIL_SECONDS = 20.0
 # Half the length of the windowed sinc that makes a delay fractional.
 _SINC_REACH = 48
+_SHORTEST_BLOCK = 1024
 
 
 def _require(condition: bool, message: str) -> None:
@@ -197,12 +199,30 @@ def warp(
     return left + (positions - below).astype(np.float32) * (padded[below + 1] - left)
 
 
+def _span(samples: np.ndarray, start: int, length: int) -> np.ndarray:
+    """Along the last axis, with silence before and after the samples."""
+    span = np.zeros((*samples.shape[:-1], length), samples.dtype)
+    inside = samples[..., max(start, 0) : max(start + length, 0)]
+    span[..., max(-start, 0) :][..., : inside.shape[-1]] = inside
+    return span
+
+
 def convolve(sound: np.ndarray, taps: np.ndarray, start: int, stop: int) -> np.ndarray:
     """Samples `start` to `stop` of the convolution with each row of `taps`."""
-    # The transform need only be long enough for the wrap-around to miss the wanted samples.
-    needed = max(stop, len(sound) + taps.shape[1] - 1 - start, len(sound), taps.shape[1])
-    size = fft.next_fast_len(needed, real=True)
-    return fft.irfft(fft.rfft(sound, size) * fft.rfft(taps, size), size)[:, start:stop]
+    # Overlap-save, with the taps in a few parts: SciPy vectorises many short transforms, and not
+    # one long one.
+    if stop <= start:
+        return np.zeros((len(taps), 0), sound.dtype)
+    taps = taps[:, :stop]
+    block = max(_SHORTEST_BLOCK, 1 << (taps.shape[1] // 5).bit_length())
+    parts, blocks = -(-taps.shape[1] // block), -(-(stop - start) // block)
+    needed = _span(sound, start - parts * block, (parts + blocks) * block)
+    heard = fft.rfft(sliding_window_view(needed, 2 * block)[::block])
+    filters = fft.rfft(_span(taps, 0, parts * block).reshape(len(taps), parts, block), 2 * block)
+    spectra = filters[:, 0, None] * heard[parts - 1 :]
+    for part in range(1, parts):
+        spectra += filters[:, part, None] * heard[parts - 1 - part :][:blocks]
+    return fft.irfft(spectra)[..., block:].reshape(len(taps), -1)[:, : stop - start]
 
 
 def simulate(sound: np.ndarray, channel: "Channel | Room") -> np.ndarray:

@@ -155,6 +155,7 @@ def record(
         source = sound(zero + math.ceil(stop * stretch))
     emitted = source
     if channel.velocity or channel.distance:
+        lead = min(lead, response.taps.shape[1])  # nothing earlier is still heard
         emitted = warp(source, channel.velocity, channel.distance, -lead, stop, zero)
     received = convolve(emitted, response.taps, lead + response.origin, lead + stop)
     clip = add_noise(received, scene.snr_db, rng)
