@@ -76,6 +76,9 @@ STUDY = Study(
         "of steps was then made finer, which helps the paper's method, and the baseline was "
         "allowed its best iterate after capping, which helps the baseline. New seeds draw new "
         "subsets, but every pilot saw the same prices.",
+        "The study's trackers may hold cash and short positions, which the track command allows "
+        "only on request. Our default solver is compared with every choice of holdings on one "
+        "subset for each seed, in every second window.",
         "The fixed-direction baseline is SZOHT's estimator with our projection. Its floor falls "
         "as its number of directions rises; the figure shows larger numbers too. One black box is "
         "built so that the optimum is the only fixed point. The regression is not, so its error "
