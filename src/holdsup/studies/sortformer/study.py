@@ -60,7 +60,10 @@ STUDY = Study(
     notes=(
         "At laptop scale the speech is digits, said by a hundred variants of the eSpeak NG "
         "synthesiser. A quarter of their families are never trained on, and every claim is judged "
-        "on those. They share one synthesiser, so they are closer than real speakers.",
+        "on those. They share one synthesiser, so they are closer than real speakers. Variants "
+        "that are edited copies of each other count as one family.",
+        "At laptop scale the diarization error scores overlapped speech and all time around turn "
+        "boundaries. Its post-processing is tuned on held-out takes of the training voices.",
         "In place of the paper's NEST encoder, the first layer of Whisper-tiny, frozen, feeds a "
         "front end that learns the training speakers' names. In a pilot it did no better than that "
         "front end alone on ever new mixtures. On real spoken digits it did worse, and no better "
