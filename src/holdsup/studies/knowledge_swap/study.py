@@ -60,6 +60,8 @@ STUDY = Study(
         "At laptop scale the detector is a small transformer on the frozen first blocks of DINOv2, "
         "with adapters on the transformer. The classifier and the segmenter have no backbone. Each "
         "seed draws its own split and scenes, and pretrains its own models on digits.",
+        "Both orders share their settings, and each also runs at half the steps. At laptop scale "
+        "classification uses all its training data, where the authors use a tenth.",
         "The detector has the authors' weights and bound, and 200 times their rate. The other "
         "settings and the thresholds come from pilots on one seed, whose digits the seeds' own "
         "splits draw on too. In its last phase, learning first sees a fifth as many images of the "
