@@ -57,6 +57,8 @@ STUDY = Study(
         "the room that context leaves. Their layout, rates and limits come from pilots on the "
         "seeds 1000 to 1006 and on validation items. Both judged rates are the best of a grid on "
         "three seeds; the controls take the steerable CNN's.",
+        "On the lesions, a transformer sometimes never learns to use the bright core. The rule "
+        "therefore judges the median over seeds, and such runs stay in.",
         "Attention has the paper's encoding and the width of its hidden layer, and classifiers "
         "have its read-out. Our orders reach 1 or 2, and the paper's up to 8. The rest follows a "
         "description of the authors' code, with real coefficients, batch normalisation and a layer "
@@ -69,7 +71,11 @@ STUDY = Study(
         "had more tuning trials. Outside the lesions, rates were tuned on one seed, with a table "
         "of distances as the encoding.",
         "In 3-D the judged steerable networks see only upright items, and the plain CNN random "
-        "poses. Tuning showed that this hurts on the solids, so we added both steerable networks "
-        "with augmentation there. They are shown, and not judged.",
+        "poses. Tuning showed that this hurts on the solids, whose rods often lie along the grid "
+        "when upright. We kept the protocol, and added both steerable networks with augmentation "
+        "there. They are shown, and not judged.",
+        "The generated solids are eight arrangements of the same four rods and two balls. The "
+        "tissue task finds grey and white matter in noisy patches, training on the back of the "
+        "brain and testing on its front.",
     ),
 )
