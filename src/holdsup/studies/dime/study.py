@@ -78,10 +78,10 @@ STUDY = Study(
         "baselines. All arms share DIME's critic, sizes, data budget and updates, so only the "
         "actor's training differs; as published, the baselines have simpler critics.",
         "Each arm has one option tuned, on grids of equal size and on other seeds; at laptop "
-        "scale, for four fifths of a training. The learning rate is shared: in a pilot on one "
-        "seed it was DIME's best of three, and another starting step size changed little. The "
-        "gates' thresholds were set after that pilot, in which DIME was behind all three other "
-        "arms.",
+        "scale, for four fifths of a training, and at paper scale for a quarter. The learning rate "
+        "is shared: in a pilot on one seed it was DIME's best of three, and another starting step "
+        "size changed little. The gates' thresholds were set after that pilot, in which DIME was "
+        "behind all three other arms.",
         "A first run of 4,000 steps on 20 other seeds failed two gates: training had not levelled "
         "off, and the best values of DIME and Diffusion-QL were the lowest of their grids. DIME "
         "was behind in 18 of them, by a median of 1.2; at that rate, 15 seeds settle the claim "
@@ -102,5 +102,7 @@ STUDY = Study(
         "on other seeds.",
         "Policy iteration is checked on tables with exact evaluation and improvement, where only a "
         "bug could break it. That says nothing of the networks' gradient steps.",
+        "At laptop scale this study takes well over the 45 minutes of one core that the studies "
+        "aim at.",
     ),
 )
