@@ -5,8 +5,8 @@ device: auto # auto, cpu, cuda or another torch device
 processes: 1 # that share each batch of a large training, with a card each
 
 acorn:
-  seeds: [10, 11, 12]
-  direction_seeds: [10, 11, 12, 13, 14, 15, 16, 17] # of the main claim
+  seeds: [20, 21, 22]
+  direction_seeds: [20, 21, 22, 23, 24, 25, 26, 27] # of the main claim
   workers: [0] # jobs that share the making of each task's clips
   sources:
     folder: null # your own recordings, in place of synthesised speech and generated sounds

@@ -12,6 +12,7 @@ LEARNS = "The better encoder clearly beats a constant guess"
 HEADROOM = "The encoder without phase leaves room for the paper's gain"
 LEVELLED = "Training has levelled off"
 _SEEN_SEEDS = (0, 1, 2)
+_SEEN_PHASE_SEEDS = (*_SEEN_SEEDS, *range(10, 18))
 
 
 def _learns(task: TaskName, results: Summaries) -> tuple[bool, str]:
@@ -45,7 +46,7 @@ def of_phase(task: TaskName) -> tuple[Gate[Summaries], ...]:
     checks = {LEARNS: _learns, HEADROOM: _headroom, LEVELLED: _levelled}
     return (
         *(Gate(name, partial(check, task)) for name, check in checks.items()),
-        new_seeds(lambda results: results.phase.seed, _SEEN_SEEDS),
+        new_seeds(lambda results: results.phase.seed, _SEEN_PHASE_SEEDS),
     )
 
 

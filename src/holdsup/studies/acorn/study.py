@@ -98,7 +98,8 @@ STUDY = Study(
         "three tasks. Direction became the main claim after pilots had shown a gain on it; it is "
         "also the paper's largest. About thirty pilots of one seed each, on other clips and "
         "sounds, set the training, and most of them tuned the control. On line of sight and range, "
-        "phase at the full rate did worse than none.",
+        "phase at the full rate did worse than none. The same design has also run on seeds 10 to "
+        "17, where the main claim held.",
         "Direction has eight seeds. The budget leaves the other tasks three, too few to see gains "
         "as small as the paper's. Each seed draws its own clips from the same sources. Our own "
         "encoders share one data set, so their intervals cover only training.",

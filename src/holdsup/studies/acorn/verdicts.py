@@ -143,6 +143,8 @@ def _phase_claim(task: TaskName, what: str) -> Claim[Summaries]:
             f"gain was {gain}.",
             gates.LEARNS: f"Our encoders learned too little to show whether phase helps to hear "
             f"{what}: {{gate}}.",
+            gates.HEADROOM: f"For {what}, magnitude alone did too well to leave room for the "
+            "paper's gain, so that has no verdict.",
             gates.LEVELLED: f"For {what}, the gain from phase was {gain}, but the encoders were "
             "still learning, so that has no verdict.",
         },
