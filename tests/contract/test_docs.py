@@ -30,13 +30,14 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-def test_the_tables_are_those_of_the_published_results():
-    Checkout(ROOT).run(sys.executable, "scripts/tables", "--check")
+@pytest.mark.parametrize("kind", ["tables", "pictures"])
+def test_the_docs_show_the_published_results(kind):
+    Checkout(ROOT).run(sys.executable, f"scripts/{kind}", "--check")
 
 
-def test_a_page_has_its_verdicts_and_timings(slug):
+def test_a_page_has_its_figure_verdicts_and_timings(slug):
     page = (ROOT / f"docs/methods/{slug}.md").read_text()
-    assert "<!-- table: claims -->" in page and "<!-- table: speed -->" in page
+    assert {"figure", "claims", "speed"} <= set(re.findall(r"<!-- table: (\w+) -->", page))
 
 
 @pytest.mark.full("a quarter of a minute")

@@ -9,6 +9,7 @@ import typer
 
 import holdsup.methods
 from holdsup.cli import project_commands
+from holdsup.cli.listing import Listing
 from holdsup.core.console import Device, Json, print_json, progress_bars
 from holdsup.core.errors import InputError, MissingExtraError, is_out_of_memory, missing_extra
 from holdsup.core.machine import prepare_libraries
@@ -55,6 +56,7 @@ def doctor(device: Device = "auto", json: Json = False) -> None:
 
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Listing,
         help="ICML 2025 papers: use their methods on your data, and see if their claims hold up.",
         epilog="Example: holdsup acorn analyze stereo.wav --spacing 0.1",
         no_args_is_help=True,
@@ -69,7 +71,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         called = arguments[:1] == [name]
         commands = importlib.import_module(f"{package}.commands").app if called else typer.Typer()
         summary = importlib.import_module(package).__doc__
-        app.add_typer(commands, name=name, help=summary, no_args_is_help=True)
+        app.add_typer(commands, name=name, cls=Listing, help=summary, no_args_is_help=True)
     return app
 
 

@@ -75,6 +75,7 @@ class Study:
     notes: tuple[str, ...] = ()  # what a reader of the verdicts must know
     use: str = ""  # finishes "Use its method to ..."
     paper_needs: PaperNeeds = PaperNeeds()  # noqa: RUF009 (a tuple)
+    question: str = ""  # that the primary claim answers, with its testbed and in plain words
     package: str = ""  # set when the study is found
 
     @property

@@ -28,7 +28,11 @@ def manual_html(project: Project, study: Study) -> str:
     path = built_in if study.is_built_in else project.root / OWN_STUDIES / study.slug / "README.md"
     if not path.is_file():
         return ""
-    text = re.sub(r"^<!--.*-->$", "", path.read_text("utf-8", "replace"), flags=re.M)
+    text = path.read_text("utf-8", "replace")
+    text = re.sub(
+        r"<!-- table: figure -->.*?<!-- end -->", "", text, flags=re.S
+    )  # the report's own
+    text = re.sub(r"^<!--.*-->$", "", text, flags=re.M)
     html = MarkdownIt("js-default").disable("image").render(text)  # which escapes any HTML in it
     html = re.sub(r'<a href="(?!https?:)[^"]*">(.*?)</a>', r"\1", html, flags=re.S)
     return html.replace("<table>", '<div class="scroll"><table>').replace(

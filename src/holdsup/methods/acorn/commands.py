@@ -14,7 +14,7 @@ from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.training.launched import data_parallel
 
-app = typer.Typer(epilog="Example: holdsup acorn simulate voice.wav -o hall.wav --rt60 1.2")
+app = typer.Typer(epilog="Example: holdsup acorn analyze stereo.wav --spacing 0.1")
 
 Recording = Annotated[Path, Argument(metavar="REC", help="A WAV or FLAC file of any rate.")]
 Spacing = Annotated[float | None, Option(metavar="M", help="Metres between two microphones.")]

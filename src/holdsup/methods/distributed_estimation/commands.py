@@ -25,7 +25,7 @@ from holdsup.plots.files import figure_path
 
 _EXAMPLE = "Example: holdsup distributed-estimation"
 _PLAN_EXAMPLE = f"{_EXAMPLE} plan --terminals 1024 --samples 256 --bits 4 --smoothness 1 --json"
-app = typer.Typer(epilog=_PLAN_EXAMPLE)
+app = typer.Typer(epilog=f"{_EXAMPLE} simulate samples.csv --terminal device --x hour")
 
 Range = tuple[float, float] | None
 ModelOption = Annotated[

@@ -31,7 +31,8 @@ from holdsup.methods.sgld.guarantees import rounded_up
 from holdsup.methods.sgld.rendering import print_bounds, print_guarantees
 
 _EXAMPLE = "Example: holdsup sgld privacy --noise-multiplier 50 --steps 1000 --contraction 0.95"
-app = typer.Typer(epilog=_EXAMPLE)
+_TRAIN_EXAMPLE = "Example: holdsup sgld train patients.csv --target diagnosis --target-epsilon 1"
+app = typer.Typer(epilog=_TRAIN_EXAMPLE)
 
 BoundName = Literal[
     "best", "composition", "recursion", "sharp", "composition_gdp", "sharp_gdp", "poisson"
@@ -186,9 +187,7 @@ def _levels(given: list[str]) -> dict[str, list[str]]:
     return {name: _split(names) for name, _, names in (item.partition("=") for item in given)}
 
 
-@app.command(
-    epilog="Example: holdsup sgld train patients.csv --target diagnosis --target-epsilon 1"
-)
+@app.command(epilog=_TRAIN_EXAMPLE)
 def train(
     table: Annotated[Path, Argument(help="The private records, one a row.")],
     target: Annotated[str, Option(metavar="COL", help="The column to predict.")],

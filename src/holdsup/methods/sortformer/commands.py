@@ -17,7 +17,7 @@ from holdsup.training.launched import data_parallel
 if TYPE_CHECKING:
     from holdsup.methods.sortformer.stitching import Diarization
 
-app = typer.Typer(epilog="Example: holdsup sortformer score truth.rttm mine.rttm --collar 0.25")
+app = typer.Typer(epilog="Example: holdsup sortformer diarize meeting.wav -o meeting.rttm")
 
 Audio = Annotated[Path, Argument(metavar="AUDIO", help="A recording of any rate and length.")]
 _MODEL_HELP = "From `train`. Default: ./sortformer-model if it exists, else pretrained networks."

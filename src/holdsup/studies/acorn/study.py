@@ -68,6 +68,7 @@ STUDY = Study(
         "A simulator of sound channels makes questions and answers that teach a language model to "
         "hear line of sight, multipath, direction, Doppler and range."
     ),
+    question="Does a small audio model locate simulated sounds better if it hears their phase?",
     use=(
         "simulate sound channels; measure direction, Doppler and range; ask a language model "
         "about a recording"

@@ -41,6 +41,10 @@ STUDY = Study(
         "After fine-tuning has undone a model's alignment, removing the adapter's most active "
         "weights brings its refusals back."
     ),
+    question=(
+        "When fine-tuning breaks a small model's refusals, is pruning a better repair than "
+        "shrinking the change?"
+    ),
     use="prune a fine-tuned adapter or checkpoint so that the base model's refusals return",
     paper_needs=PaperNeeds(
         downloads="SST-2, Llama 2 7B: 14 GB",

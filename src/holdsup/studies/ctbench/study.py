@@ -43,6 +43,9 @@ STUDY = Study(
         "Under one schedule, one tuning budget and one verifier, older methods of certified "
         "training are said to improve and to catch up with newer ones."
     ),
+    question=(
+        "Do newer ways to train provably robust networks lose half their lead in a fair comparison?"
+    ),
     use="train a provably robust classifier, or check an ONNX network against a VNN-LIB property",
     paper_needs=PaperNeeds(
         downloads="three image sets and their corruptions: 12 GB",

@@ -42,6 +42,9 @@ STUDY = Study(
         "A lower bound on a diffusion policy's entropy makes maximum-entropy policy iteration "
         "work for it, so that a control policy can have several modes."
     ),
+    question=(
+        "Does it beat two other ways to train a diffusion policy, on a small task with six robots?"
+    ),
     use=(
         "train a diffusion policy on a continuous-control task, behind stable-baselines3's "
         "interface"

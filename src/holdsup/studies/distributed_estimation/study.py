@@ -38,6 +38,9 @@ STUDY = Study(
         "gives the least error of a curve learned from those bits, and a two-layer protocol "
         "attains it, up to logarithms."
     ),
+    question=(
+        "If simulated devices each send a few bits, does the error fall at the predicted rates?"
+    ),
     use="learn a density or regression from many devices that may each send a few bits",
     paper_needs=PaperNeeds(
         disk="5 GB",

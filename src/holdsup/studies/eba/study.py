@@ -54,6 +54,9 @@ STUDY = Study(
         "A diffusion model of conformations is trained to rank small groups of them as their "
         "force-field energies do. That is said to bring its ensembles closer to molecular dynamics."
     ),
+    question=(
+        "Does feedback from physical energies give more realistic shapes of one small molecule?"
+    ),
     use=(
         "weight a protein conformation generator by OpenMM energies, and measure an ensemble "
         "against molecular dynamics"

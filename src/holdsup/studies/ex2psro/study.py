@@ -45,6 +45,7 @@ STUDY = Study(
         "Pulling each new response towards the best play seen so far leads a game solver to "
         "equilibria of higher welfare, with no extra simulation."
     ),
+    question="Does it find equilibria that pay both players more, in a small bargaining game?",
     use="find the best equilibrium of a two-player game: exactly if it is small, else by a search",
     paper_needs=PaperNeeds(
         disk="5 GB",

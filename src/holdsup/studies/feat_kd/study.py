@@ -31,6 +31,7 @@ STUDY = Study(
         "Each unit of a small TabNet is replaced by a formula of at most five symbols, and least "
         "squares combines these into a model that can be read."
     ),
+    question="Can a short formula, copied from a neural network, predict nearly as well?",
     use="turn a table into a short formula, in its own column names and units",
     paper_needs=PaperNeeds(
         downloads="11 tables: under 50 MB",

@@ -46,6 +46,7 @@ STUDY = Study(
         "Adam in a small subspace, with signSGD in all other directions, gives full-rank updates "
         "and comes close to AdamW with a fraction of its state."
     ),
+    question="With equal optimizer memory, does it train a tiny language model better than GaLore?",
     use=(
         "train with a fraction of AdamW's optimizer state, and plan the density that fits your "
         "memory"

@@ -36,6 +36,10 @@ STUDY = Study(
         "A model trained to write prompts finds many different ones that draw a given behaviour "
         "out of another model."
     ),
+    question=(
+        "Do prompt writers that are rewarded for novelty find more triggers planted in a small "
+        "model?"
+    ),
     use=(
         "find varied prompts that draw a canary, a planted trigger or a false fact out of your "
         "own model"

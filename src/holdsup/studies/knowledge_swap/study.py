@@ -41,6 +41,7 @@ STUDY = Study(
         "Sparse LoRA adapters make a pretrained vision model learn some classes, forget others "
         "and keep the rest. Learning before forgetting is said to be the better order."
     ),
+    question="Does a detector of digits forget classes more fully if it learns the new ones first?",
     use=(
         "make a trained classifier, detector or segmenter learn some classes, forget others and "
         "keep the rest"

@@ -41,6 +41,7 @@ STUDY = Study(
         "A prover writes whole Lean proofs, and a corrector rewrites those that fail, with Lean's "
         "errors in its chain of thought."
     ),
+    question="Does correcting failed proofs beat starting afresh, on toy theorems?",
     use=(
         "fill the `sorry`s of a Lean 4 project with tactics or a language model, and check proofs "
         "so that no cheat passes"

@@ -46,6 +46,7 @@ STUDY = Study(
         "The best worst-case long-run reward can be found by solving a robust discounted problem, "
         "which needs few samples and scales to large problems."
     ),
+    question="On random tasks, does its policy improve with samples as fast as predicted?",
     use=(
         "find a long-run policy for a stock, queue or machine whose probabilities you distrust, "
         "with a lower bound on its gain from a log, under stated assumptions"

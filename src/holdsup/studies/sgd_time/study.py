@@ -34,6 +34,7 @@ STUDY = Study(
         "minimum. The rate E, called the energy, follows from the costliest obstacles that SGD may "
         "meet and from the distribution of its noise."
     ),
+    question="Does theory predict how long SGD takes to find a test function's lowest point?",
     use="find which trap holds SGD up on a small loss, and the step or batch size that escapes it",
     paper_needs=PaperNeeds(
         disk="under 1 GB",

@@ -36,6 +36,7 @@ STUDY = Study(
         "Noise makes gradient descent forget, so bounds on its generalization gap and on its loss "
         "of privacy can stop growing with training time, even for non-convex losses."
     ),
+    question="In one dimension, does the bound on what noisy training leaks hold and stop growing?",
     use="train with differential privacy, and get the best valid bound for the final model",
     paper_needs=PaperNeeds(
         disk="2 GB",

@@ -45,6 +45,9 @@ STUDY = Study(
         "they arrive. Its output can then help a speech recognizer to tag words with speakers, "
         "with no search over their possible orders."
     ),
+    question=(
+        "Does its loss teach a model to list synthetic speakers in the order that they arrive?"
+    ),
     use=(
         "find who says what and when, score that, and train models that put out speakers in "
         "arrival order"

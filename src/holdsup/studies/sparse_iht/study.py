@@ -42,6 +42,7 @@ STUDY = Study(
         "Keeping the k largest weights and then projecting onto a convex set meets both "
         "constraints at once, with a global guarantee that trades sparsity for sub-optimality."
     ),
+    question="Does the sparse solver stay within its guaranteed error, on quadratic problems?",
     use="fit at most k weights within limits: index trackers, bounded regressions, black boxes",
     paper_needs=PaperNeeds(
         bring="an index's prices, or it keeps to 20 stocks",

@@ -39,6 +39,7 @@ STUDY = Study(
         "Steerable convolutions make features that turn with an image or volume. The paper builds "
         "attention that keeps this property, and says that adding it improves such networks."
     ),
+    question="Does attention help a rotation-aware network to outline made-up brain lesions?",
     use="classify or segment images, volumes and NIfTI scans that come in any orientation",
     paper_needs=PaperNeeds(
         downloads="Rotated MNIST, ModelNet10: 0.6 GB",

@@ -37,6 +37,7 @@ STUDY = Study(
         "A frozen chat model compares its best and worst answers, advises itself and rewrites, "
         "and so follows a reward without any training."
     ),
+    question="Does a small chat model improve its answers through its own critiques?",
     use="get better answers from a chat model and a reward, with no training",
     paper_needs=PaperNeeds(
         downloads="four benchmarks, an 8B reward model: 16 GB",
