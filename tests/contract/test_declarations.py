@@ -186,3 +186,10 @@ def test_its_benchmark_is_recorded(slug):
     for row in rows:
         assert row["name"] and row["peer"]
         assert row["speedup"] == pytest.approx(row["peer_s"] / row["ours_s"], rel=0.01)
+
+
+def test_the_help_gives_whole_sentences_and_keeps_the_papers_apart(slug, holdsup):
+    papers, pipeline = " ".join(holdsup("--help").out.split()).split("The pipeline:")
+    summary = importlib.import_module(f"holdsup.methods.{slug}").__doc__
+    assert f"{slug.replace('_', '-')}{summary}".replace(" ", "") in papers.replace(" ", "")
+    assert " status What is fresh, stale, missing or failed, and why." in pipeline
