@@ -113,6 +113,43 @@ def test_trajectories_with_solvent(suffix, names, shaken, tmp_path, holdsup):
     assert "truncated" in cut.err or "4 of 5" in cut.err
 
 
+def as_trajectory(ensemble, frames, box, path):
+    eba.write_pdb(ensemble.with_coordinates(frames[:1]), topology := path.with_suffix(".pdb"))
+    trajectory = mdtraj.Trajectory(frames / 10, mdtraj.load_topology(topology))
+    trajectory.unitcell_vectors = np.tile(box / 10, (len(frames), 1, 1))
+    trajectory.save(path)
+    return eba.read_ensemble(path, topology)
+
+
+@pytest.fixture
+def trimer(shaken):
+    """Three chains in a row, of which the last in the file lies in the middle."""
+    one = shaken(6, 0)
+    atoms = tuple(atom._replace(chain=chain) for chain in "ABC" for atom in one.atoms)
+    frames = np.hstack([one.coordinates + np.array([x, 0, 0]) for x in (0, 44, 22)])
+    return eba.Ensemble(atoms, frames)
+
+
+@pytest.mark.parametrize("suffix", ["xtc", "dcd"])
+@pytest.mark.parametrize("slant", [0, 25])
+@pytest.mark.parametrize("atoms_at_once", [1, 582])
+def test_periodic_wrapping_is_undone(suffix, slant, atoms_at_once, trimer, tmp_path):
+    box = np.array([[95.0, 0, 0], [0, 55, 0], [slant, slant, 50]])
+    moved = trimer.coordinates + np.random.default_rng(0).uniform(-60, 60, (6, 1, 3))
+    cells = np.floor(moved[:, ::atoms_at_once] @ np.linalg.inv(box)).repeat(atoms_at_once, 1)
+    assert np.ptp(cells, axis=1).any()
+    found = as_trajectory(trimer, moved - cells @ box, box, tmp_path / f"md.{suffix}")
+    assert np.ptp(found.coordinates - moved, axis=1).max() < 0.02  # XTC's grid
+    assert "Undid the periodic" in found.notes[0]
+
+
+@pytest.mark.parametrize("side", [1, 60], ids=["no real box", "superposed, so the box is stale"])
+def test_whole_frames_stay_as_saved(side, trimer, tmp_path):
+    found = as_trajectory(trimer, trimer.coordinates, side * np.eye(3), tmp_path / "md.xtc")
+    np.testing.assert_allclose(found.coordinates, trimer.coordinates, atol=0.006)
+    assert not found.notes
+
+
 def test_a_chain_torn_by_the_periodic_box_is_reported(shaken, tmp_path):
     ensemble = shaken(3, 0)
     ensemble.coordinates[1, 300:] += 40

@@ -15,6 +15,7 @@ from holdsup.io.wording import counted, listed
 from holdsup.methods.eba.bonds import stated_links
 from holdsup.methods.eba.ensemble import Atom, Ensemble
 from holdsup.methods.eba.geometry import lengths
+from holdsup.methods.eba.periodic import make_whole
 from holdsup.methods.eba.protein import select_links, select_protein
 from holdsup.methods.eba.records import read_models, read_topology
 from holdsup.methods.eba.trajectories import read_trajectory, trajectory_format
@@ -71,8 +72,11 @@ def _from_trajectory(path: Path, topology: Path, stride: int) -> Ensemble:
         links = select_links(records, connections, atoms)
     if not atoms:
         raise _no_protein(topology)
-    coordinates, more = read_trajectory(path, len(records), list(atoms.values()), stride)
-    return Ensemble(tuple(atoms), coordinates, (*notes, *more), tuple(atoms), links)
+    coordinates, boxes, more = read_trajectory(path, len(records), list(atoms.values()), stride)
+    ensemble = Ensemble(tuple(atoms), coordinates, (), tuple(atoms), links)
+    if wrapped := make_whole(ensemble, boxes):
+        more.append(f"Undid the periodic box's wrapping in {counted(wrapped, 'frame')}.")
+    return replace(ensemble, notes=(*notes, *more))
 
 
 def read_ensemble(

@@ -74,14 +74,14 @@ def _promised_frames(path: Path) -> int:
 
 def read_trajectory(
     path: Path, total_atoms: int, indices: Sequence[int], stride: int
-) -> tuple[np.ndarray, list[str]]:
-    """The atoms `indices` of every `stride`-th frame, in angstrom, and notes."""
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The atoms `indices` of every `stride`-th frame and its box, in angstrom, and notes."""
     kind = trajectory_format(path)
     if is_xtc := kind == "xtc":  # before the decoder makes room for them
         with open_file(path) as file:
             _check_atoms(path, int.from_bytes(file.read(8)[4:], "big"), total_atoms)
     request = {"format": kind, "atoms": total_atoms, "indices": list(indices), "stride": stride}
-    chunks, seen, stored, header = [], 0, 0, trajectory_decoder.CHUNK
+    chunks, boxes, seen, stored, header = [], [], 0, 0, trajectory_decoder.CHUNK
     with _decoding(path, request) as stream:
         while len(start := stream.read(header.size)) == header.size:
             count, atoms, kept = header.unpack(start)
@@ -89,14 +89,17 @@ def read_trajectory(
             seen, stored = seen + count, stored + kept
             if stored * len(indices) > MAX_POSITIONS:
                 raise InputError(f"{path}: has over {MAX_POSITIONS:,} positions. Use --stride.")
-            if len(content := stream.read(size := 12 * kept * len(indices))) < size:
+            if len(content := stream.read(size := 12 * kept * (len(indices) + 3))) < size:
                 raise _damaged(path)
-            chunks.append(np.frombuffer(content, np.float32).reshape(kept, len(indices), 3))
+            rows = np.frombuffer(content, np.float32).reshape(kept, len(indices) + 3, 3)
+            chunks.append(rows[:, :-3])
+            boxes.append(rows[:, -3:])
     if not chunks or not all((np.abs(chunk) <= MAX_COORDINATE).all() for chunk in chunks):
         raise InputError(
             f"{path}: has no frames, or ones with absurd coordinates. Export it again."
         )
-    coordinates = np.concatenate(chunks)
-    coordinates *= 10 if is_xtc else 1
+    coordinates, unit = np.concatenate(chunks), 10 if is_xtc else 1
+    coordinates *= unit
     promised = 0 if is_xtc else _promised_frames(path)
-    return coordinates, [f"Holds {seen:,} of {promised:,} promised frames."] * (seen < promised)
+    notes = [f"Holds {seen:,} of {promised:,} promised frames."] * (seen < promised)
+    return coordinates, unit * np.concatenate(boxes, dtype=np.float64), notes
