@@ -258,3 +258,18 @@ def test_track_reads_prices_as_yfinance_saves_them(holdsup, prices, fields):
         "plot": 0,
         "warnings": 0,
     }
+
+
+def test_dates_keep_drifting_columns_from_being_chosen(holdsup):
+    chosen = {True: [], False: []}
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(200, 8)).cumsum(0), columns=list("abcdefgh"))
+        frame["a"] = rng.normal(size=200)
+        frame["y"] = 10 * frame.a + rng.normal(size=200).cumsum()  # no other column is a cause
+        frame["day"] = pd.date_range("2024-01-01", periods=200)
+        for dated, ks in chosen.items():
+            saved = frame if dated else frame.drop(columns="day")
+            saved.sample(frac=1, random_state=seed).to_csv("t.csv", index=False)
+            ks.append(holdsup(*FIT, "--json").json["k"])
+    assert np.mean(chosen[True]) < np.mean(chosen[False]) - 1  # about 2.5 and 5; the truth is 1

@@ -98,7 +98,7 @@ def fit(
 
     from holdsup.io.tables import read_table
     from holdsup.methods.sparse_iht.constraints import GroupBalls
-    from holdsup.methods.sparse_iht.tables.fitting import fit_table
+    from holdsup.methods.sparse_iht.tables.fitting import fit_table, row_times
     from holdsup.methods.sparse_iht.tables.limits import candidate, read_bounds
     from holdsup.methods.sparse_iht.tables.reading import Grouping, read_examples, read_grouping
     from holdsup.methods.sparse_iht.tables.storage import save_model
@@ -134,7 +134,8 @@ def fit(
     with about(table):
         model, result = fit_table(
             examples, sparsity, constraint, forced, max_k=max_k, folds=folds,
-            seed=seed, solver=solver, max_iter=max_steps, fit_intercept=not no_intercept,
+            seed=seed, times=row_times(source, examples), solver=solver, max_iter=max_steps,
+            fit_intercept=not no_intercept,
             **({} if ridge is None else {"ridge": ridge}),
         )  # fmt: skip
     if output:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from holdsup.io.tables import Table
 from holdsup.io.wording import listed
 from holdsup.methods.sparse_iht.constraints import GroupBalls
 from holdsup.methods.sparse_iht.estimators import SparseClassifier, SparseRegressor
@@ -41,6 +42,31 @@ def _baselines(model: LinearModel) -> dict[str, str]:
     return baselines
 
 
+def row_times(table: Table, examples: Examples) -> np.ndarray | None:
+    """From the first column that dates every example."""
+    columns = (table.frame[name].iloc[examples.data.index] for name in table.frame.columns)
+    dated = (cells for cells in columns if cells.dtype.kind == "M" and cells.notna().all())
+    return next((cells.to_numpy() for cells in dated), None)
+
+
+def _spans_of_time(
+    examples: Examples, times: np.ndarray | None, folds: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Shuffled folds test a row beside its neighbours in time, so any drifting column would help.
+
+    Empty if there are no such spans, or if a class lies wholly within one.
+    """
+    target = examples.target
+    rows = np.arange(len(target)) if examples.weights is None else np.flatnonzero(examples.weights)
+    if times is None or len(distinct := np.unique(times[rows])) < folds:
+        return []
+    span = np.searchsorted(distinct, times[rows]) * folds // len(distinct)
+    splits = [(rows[span != each], rows[span == each]) for each in range(folds)]
+    if target.dtype.kind == "U" and any({*target[rows]} - {*target[fit]} for fit, _ in splits):
+        return []
+    return splits
+
+
 def fit_table(
     examples: Examples,
     k: int | None,
@@ -50,6 +76,7 @@ def fit_table(
     max_k: int,
     folds: int,
     seed: int,
+    times: np.ndarray | None,
     **settings: Any,
 ) -> tuple[LinearModel, dict[str, Any]]:
     """The model and a report on it. Without `k`, cross-validation chooses it."""
@@ -68,7 +95,8 @@ def fit_table(
         if k is None:
             most = min(max(max_k, fewest), size)
             ks = np.unique(np.geomspace(fewest, most, 40).round().astype(int))
-            path = choose_k(estimator, data, target, ks, cv=folds, seed=seed, sample_weight=by_row)
+            cv = _spans_of_time(examples, times, folds) or folds
+            path = choose_k(estimator, data, target, ks, cv=cv, seed=seed, sample_weight=by_row)
             k = path.k
             validation = {str(k): loss for k, loss in zip(path.ks, path.losses, strict=True)}
             if k == most < size:
