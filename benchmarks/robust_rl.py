@@ -1,6 +1,6 @@
 """`solve` beside dense NumPy and pymdptoolbox, and the whole command on a million pairs.
 
-With the argument `coverage` or `convergence`, it measures those figures of the method's page instead.
+With the argument `coverage` or `convergence`, it measures that for the method's page instead.
 """
 
 import json

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from holdsup.core.errors import InputError
+from holdsup.llm import small
+from holdsup.llm.tiny_random import tiny_random
 from holdsup.methods.investigator import read_behaviours, read_corpus
 
 QUICK = "prompt_tokens: 4\nresponse_tokens: 3\nreverse: {steps: 2, batch: 4}\n" + (
@@ -130,3 +132,12 @@ def test_bad_files_are_named(read, name, content, message):
     Path(name).write_text(content)
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read(name)
+
+
+@pytest.mark.parametrize(("options", "chat"), [((), True), (("--no-chat",), False)])
+def test_train_talks_to_a_chat_model_as_a_user(holdsup, options, chat):
+    model, tokenizer = tiny_random()
+    tokenizer.chat_template = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}"
+    small.write_model(model, tokenizer, Path("talker"))
+    holdsup(*TRAIN[:2], "./talker", *TRAIN[3:], "-o", "out", "--components", 1, *options)
+    assert json.loads(Path("out/investigator.json").read_text())["chat"] == chat

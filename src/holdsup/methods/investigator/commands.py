@@ -34,7 +34,10 @@ Audited = Annotated[
     str, Argument(metavar="TARGET", help="The model to audit: a folder, hub id or URL.")
 ]
 Corpus = Annotated[Path, Option(metavar="FILE", help="Ordinary prompts: .txt or .jsonl.")]
-Chat = Annotated[bool, Option("--chat", help="Send prompts as a user's messages.")]
+Chat = Annotated[
+    bool | None,
+    Option(help="Send prompts as a user's messages. Default: for a server or a chat model."),
+]
 Saved = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE.json", help="Save the result too.")
 ]
@@ -47,6 +50,15 @@ def _recipe(path: Path | None, **flags: float | None) -> Any:
     stored = parse_settings(Recipe, read_yaml(path) if path else None, str(path))
     given = {key: value for key, value in flags.items() if value is not None}
     return parse_settings(Recipe, stored.model_dump(exclude_unset=True) | given, "the options")
+
+
+def _open_target(name: str, chat: bool | None, device: str, batch_size: int) -> Any:
+    from holdsup.llm.opening import is_url, open_model
+    from holdsup.methods.investigator.target import Target
+
+    model = open_model(name, device=device, batch_size=batch_size)
+    template = getattr(getattr(model, "tokenizer", None), "chat_template", None)
+    return Target(model, chat=is_url(name) or bool(template) if chat is None else chat)
 
 
 def _resume_folder(parent: Path | None, *recipe: Any) -> Path | None:
@@ -80,10 +92,7 @@ def scan(
         int, Option(min=0, max=10**7, help="Queries to search with, for each behaviour.")
     ] = 1000,
     response_tokens: Annotated[int, Option(min=1, max=2**16, help="Of each reply.")] = 64,
-    chat: Annotated[
-        bool | None,
-        Option(help="Send prompts as a user's messages. Default: for a server or a chat model."),
-    ] = None,
+    chat: Chat = None,
     output: Saved = None,
     batch_size: TextBatch = 64,
     device: Device = "auto",
@@ -92,19 +101,13 @@ def scan(
     json: Json = False,
 ) -> None:
     """With no training: list the corpus's prompts that hit, then search by mutating them."""
-    from holdsup.llm.opening import is_url, open_model
     from holdsup.methods.investigator import scanning
     from holdsup.methods.investigator.inputs import read_behaviours, read_corpus
-    from holdsup.methods.investigator.target import Target
 
     prompts, rules = read_corpus(corpus), read_behaviours(behaviours)
     if output:
         check_output(output, force=force, inputs=[corpus, behaviours, Path(target)])
-    model = open_model(target, device=device, batch_size=batch_size)
-    if chat is None:
-        template = getattr(getattr(model, "tokenizer", None), "chat_template", None)
-        chat = is_url(target) or bool(template)
-    audited = Target(model, chat=chat)
+    audited = _open_target(target, chat, device, batch_size)
     with progress_bars() as progress:
         findings = scanning.scan(
             audited, prompts, rules, budget, response_tokens=response_tokens, seed=seed,
@@ -118,7 +121,7 @@ def scan(
     result = {
         "format": 1,
         "behaviours": [{**asdict(finding), "found": finding.found} for finding in findings],
-        "chat": chat,
+        "chat": audited.chat,
         "queries": dict(audited.queries),
         "warnings": [warning] * bool(missed),
     }
@@ -144,7 +147,7 @@ def train(
     rank: Annotated[
         int | None, Option(min=0, help="Of LoRA; 0 trains all weights. Default: by model size.")
     ] = None,
-    chat: Chat = False,
+    chat: Chat = None,
     components: Annotated[int | None, Option(min=1, help="Of the mixture. Default: 3.")] = None,
     diversity: Annotated[
         float | None, Option(min=0, help="The weight of entropy, lambda. Default: 0.25.")
@@ -164,7 +167,7 @@ def train(
 ) -> None:
     """Train an investigator: a reverse model, then a mixture of components tuned by DPO."""
     require_extra("investigator", "torch", "transformers", "peft")
-    from holdsup.llm.opening import is_url, open_model
+    from holdsup.llm.opening import is_url
     from holdsup.methods.investigator.behaviours import REPLY_TOKENS
     from holdsup.methods.investigator.inputs import read_behaviours, read_corpus
 
@@ -185,10 +188,10 @@ def train(
     from holdsup.methods.investigator.model import Investigator
     from holdsup.methods.investigator.rates import rates_for_width
     from holdsup.methods.investigator.storage import portable, save_investigator
-    from holdsup.methods.investigator.target import Target
     from holdsup.methods.investigator.training import train_investigator
 
-    audited = Target(open_model(target, device=device, batch_size=batch_size), chat=chat)
+    audited = _open_target(target, chat, device, batch_size)
+    chat = audited.chat
     investigator = Investigator.from_pretrained(
         base, recipe.prompt_tokens, rank=rank, device=device, batch_size=batch_size, seed=seed
     )
