@@ -13,6 +13,8 @@ from holdsup.core.errors import InputError
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON value.")]
 Force = Annotated[bool, Option("--force", help="Replace an existing output.")]
+OutputFile = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or another torch device.")]
 Mixed = Annotated[bool, Option("--bf16", help="Mixed precision, with 32-bit weights.")]

@@ -9,7 +9,17 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import Device, Force, Json, Mixed, Seed, progress_bars, show, warn
+from holdsup.core.console import (
+    Device,
+    Force,
+    Json,
+    Mixed,
+    OutputFolder,
+    Seed,
+    progress_bars,
+    show,
+    warn,
+)
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.training.launched import data_parallel
@@ -25,7 +35,6 @@ Mics = Annotated[
     str | None,
     Option(metavar='"x,y;x,y;..."', help="Each channel's position in metres; x,y,z in a room."),
 ]
-OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 
 
 @app.command(epilog="Example: holdsup acorn simulate in.wav -o out.wav --angle 60 --spacing 0.1")

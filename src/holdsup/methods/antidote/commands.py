@@ -9,7 +9,16 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import Device, Force, Json, Seed, TextBatch, progress_bars, show
+from holdsup.core.console import (
+    Device,
+    Force,
+    Json,
+    OutputFolder,
+    Seed,
+    TextBatch,
+    progress_bars,
+    show,
+)
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.methods.antidote.repair.options import Options
@@ -111,7 +120,7 @@ def _print_table(rows: Iterable[dict[str, Any]]) -> None:
 def prune(
     model: Model,
     calibration: Calibration,
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: OutputFolder,
     adapter: Adapter = None,
     base: Base = None,
     alpha: Annotated[

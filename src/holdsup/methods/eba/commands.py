@@ -18,6 +18,8 @@ from holdsup.core.console import (
     Force,
     Json,
     Missing,
+    OutputFile,
+    OutputFolder,
     Seed,
     Sheet,
     about,
@@ -50,8 +52,6 @@ Topology = Annotated[
     Path | None, Option(metavar="FILE", help="For XTC and DCD: PDB, mmCIF, GRO, PSF or prmtop.")
 ]
 Stride = Annotated[int, Option(metavar="N", min=1, max=10**9, help="Read every Nth model.")]
-Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Kelvin = Annotated[
     float, Option(min=1, max=1e6, callback=_a_number, help="In kelvin, before scaling by length.")
 ]
@@ -121,7 +121,7 @@ def _announce(picoseconds: float, seconds: float) -> None:
 @app.command(epilog="Example: holdsup eba simulate 1aki.pdb -o md.pdb")
 def simulate(
     file: Annotated[Path, Argument(metavar="STRUCTURE", help="PDB or mmCIF; its first model.")],
-    output: Output = Path("md.pdb"),
+    output: OutputFile = Path("md.pdb"),
     picoseconds: Annotated[
         float | None, Option(help="Default: 200, falling to 20 for large proteins.")
     ] = None,
@@ -158,7 +158,7 @@ def simulate(
 @app.command(epilog="Example: holdsup eba label ensemble.pdb -o energies.csv")
 def label(
     file: File,
-    output: Output = Path("energies.csv"),
+    output: OutputFile = Path("energies.csv"),
     topology: Topology = None,
     stride: Stride = 1,
     force_field: ForceField = "amber99",
@@ -189,7 +189,7 @@ def label(
 @app.command(epilog="Example: holdsup eba train md.xtc --topology md.pdb -o model")
 def train(
     file: File,
-    output: Folder = Path("model"),
+    output: OutputFolder = Path("model"),
     topology: Topology = None,
     stride: Stride = 1,
     start: Annotated[
@@ -236,7 +236,7 @@ def align(
     model: Model,
     file: File,
     energies: Annotated[Path, Argument(metavar="ENERGIES", help="A table, as from label.")],
-    output: Folder = Path("aligned"),
+    output: OutputFolder = Path("aligned"),
     topology: Topology = None,
     stride: Stride = 1,
     form: Annotated[
@@ -307,7 +307,7 @@ def align(
 @app.command(epilog="Example: holdsup eba sample aligned -n 250 -o samples.pdb")
 def sample(
     model: Model,
-    output: Output = Path("samples.pdb"),
+    output: OutputFile = Path("samples.pdb"),
     count: Annotated[
         int, Option("--count", "-n", min=1, max=1_000_000, help="How many to draw.")
     ] = 250,

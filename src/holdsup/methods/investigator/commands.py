@@ -13,6 +13,7 @@ from holdsup.core.console import (
     Device,
     Force,
     Json,
+    OutputFolder,
     Seed,
     TextBatch,
     print_json,
@@ -136,7 +137,7 @@ def scan(
 def train(
     target: Audited,
     corpus: Corpus,
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: OutputFolder,
     behaviours: Annotated[
         Path | None,
         Option(metavar="FILE.jsonl", help="To practise on. Default: the target's own responses."),

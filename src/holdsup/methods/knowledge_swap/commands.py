@@ -7,7 +7,16 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import Device, Force, Json, Seed, print_json, progress_bars, warn
+from holdsup.core.console import (
+    Device,
+    Force,
+    Json,
+    OutputFolder,
+    Seed,
+    print_json,
+    progress_bars,
+    warn,
+)
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.io.wording import listed
@@ -68,9 +77,7 @@ def run(
         Literal["classification", "detection", "segmentation"],
         Option(help="Folders hold class folders, COCO JSON, or images/ and masks/."),
     ] = "classification",
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")
-    ] = Path("swapped"),
+    output: OutputFolder = Path("swapped"),
     order: Annotated[
         str | None,
         Option(metavar="PHASES", help="L learns, F forgets, J does both. Default: LF, L or F."),

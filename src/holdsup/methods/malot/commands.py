@@ -15,6 +15,7 @@ from holdsup.core.console import (
     Force,
     Json,
     Mixed,
+    OutputFolder,
     Seed,
     TextBatch,
     print_json,
@@ -226,7 +227,7 @@ def train(
         Path, Option(metavar="FILE", help='Stage 1: rows with "question", "thought", "answer".')
     ],
     proofs: Annotated[Path, Option(metavar="FILE", help="Stage 2: rows as for `check`.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    output: OutputFolder,
     corrections: Annotated[
         Path | None,
         Option(metavar="FILE", help='Stage 3: also "wrong_proof". Default: its own failures.'),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
-from holdsup.core.console import Device, Force, Json, Seed, progress_bars, show, warn
+from holdsup.core.console import Device, Force, Json, OutputFolder, Seed, progress_bars, show, warn
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import check_output
 from holdsup.training.launched import data_parallel
@@ -25,7 +25,6 @@ Model = Annotated[Path | None, Option("--model", "-m", metavar="DIR", help=_MODE
 Speakers = Annotated[
     int | None, Option(min=1, max=100, help="How many speak, for the pretrained networks.")
 ]
-OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 _MODEL = Path("sortformer-model")
 
 

@@ -14,6 +14,7 @@ from holdsup.core.console import (
     Device,
     Force,
     Json,
+    OutputFile,
     Seed,
     TextBatch,
     print_json,
@@ -26,8 +27,6 @@ from holdsup.core.files import atomic, check_output
 
 _EXAMPLE = "Example: holdsup tpo run prompts.jsonl --policy ID --reward my.py:reward -o out.jsonl"
 app = typer.Typer(epilog=_EXAMPLE)
-
-Output = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
 
 @app.command(epilog=_EXAMPLE)
@@ -42,7 +41,7 @@ def run(
         str,
         Option(metavar="ID|DIR|URL|FILE.py:NAME", help="A classifier, a judge, or a function."),
     ],
-    output: Output,
+    output: OutputFile,
     method: Annotated[
         Literal["tpo", "revision", "best-of-n"], Option(help="The baselines draw as many samples.")
     ] = "tpo",
@@ -157,7 +156,7 @@ def run(
 @app.command(epilog="Example: holdsup tpo pairs out.jsonl -o pairs.jsonl")
 def pairs(
     traces: Annotated[Path, Argument(metavar="OUT.jsonl", help="What `tpo run` wrote.")],
-    output: Output,
+    output: OutputFile,
     which: Annotated[
         Literal["final", "steps"], Option(help="The last pair of a prompt, or one for each step.")
     ] = "final",
