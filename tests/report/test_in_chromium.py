@@ -93,7 +93,10 @@ def test_every_page_works_offline_on_a_phone_and_every_table_compiles(page, tmp_
             assert section.locator("img").evaluate("image => image.naturalWidth") > 500
         links = "links => links.map(link => link.getAttribute('href'))"
         for link in page.locator("main a:not([href^='http'])").evaluate_all(links):
-            assert (site / link).exists() and (site / link).name.startswith(slug)
+            if link.startswith("#"):
+                assert page.locator(link).count() == 1
+            else:
+                assert (site / link).exists() and (site / link).name.startswith(slug)
         for audio in page.locator("audio").all():
             assert audio.evaluate(PLAY) > 0
             played += 1
