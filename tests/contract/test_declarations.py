@@ -167,7 +167,8 @@ def test_its_laptop_verdicts_are_published(slug, holdsup, monkeypatch):
     claims = holdsup("claims", slug, "--published", "--json").json
     assert claims
     assert len({claim["id"] for claim in claims}) == len(claims)
-    assert sum(claim["primary"] for claim in claims) == 1
+    (main,) = (claim for claim in claims if claim["primary"])
+    assert main["verdict"] in ("holds", "contradicted") or LAPTOP.project.studies[slug].to_settle
     for claim in claims:
         assert claim["gates"] or claim["kind"] in ("ours", "check")
         assert claim["verdict"] == "untested" or all(gate["passed"] for gate in claim["gates"])

@@ -37,6 +37,13 @@ def test_the_finding_follows_the_verdict_and_its_numbers():
     assert "reaches both sides of the rule (more than 0)" in finding(open_)
 
 
+def test_only_an_open_main_claim_says_what_would_settle_it():
+    runs = [judge_claims([MAIN], gain) for gain in (GAIN, -GAIN, GAIN - 1, np.ones(5))]
+    advised = {run[0]["verdict"]: finding(run, "Add seeds.").endswith("Add seeds.") for run in runs}
+    assert advised == dict(holds=False, contradicted=False, inconclusive=True, untested=True)  # noqa: C408
+    assert finding([], "Add seeds.") == ""
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 @pytest.mark.parametrize("gates", [[SPREAD, LARGE], []], ids=["failed", "none"])
 def test_without_a_sound_testbed_a_paper_gets_neither_credit_nor_blame(gates, sign):

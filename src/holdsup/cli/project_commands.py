@@ -47,7 +47,7 @@ def list_papers(json: Json = False) -> None:
         rows.append(
             {"study": slug, "name": study.name, "paper": study.paper, "url": study.url}
             | {"summary": study.summary, "command": command, "headline": headline(found)}
-            | {"finding": finding(found), "stale": bool(result and result.stale)}
+            | {"finding": finding(found, study.to_settle), "stale": bool(result and result.stale)}
         )
     if json:
         print_json(rows)

@@ -76,6 +76,7 @@ class Study:
     use: str = ""  # finishes "Use its method to ..."
     paper_needs: PaperNeeds = PaperNeeds()  # noqa: RUF009 (a tuple)
     question: str = ""  # that the primary claim answers, with its testbed and in plain words
+    to_settle: str = ""  # what it would take; follows the finding while that claim is open
     package: str = ""  # set when the study is found
 
     @property

@@ -77,7 +77,7 @@ class Page:
 
     @property
     def finding(self) -> str:
-        return headlines.finding(self.claims)
+        return headlines.finding(self.claims, self.study.to_settle)
 
     @property
     def counts(self) -> Counter[str]:

@@ -25,9 +25,13 @@ def headline(claims: Sequence[Row]) -> str:
     return f"{subject} {claim['verdict']}{smaller}"
 
 
-def finding(claims: Sequence[Row]) -> str:
+def finding(claims: Sequence[Row], to_settle: str = "") -> str:
     told = sorted((c for c in claims if c["primary"] or c["featured"]), key=lambda c: -c["primary"])
-    return " ".join(claim["finding"] for claim in told)
+    sentences = [claim["finding"] for claim in told]
+    main = primary_claim(claims)
+    if to_settle and main and main["verdict"] in ("inconclusive", "untested"):
+        sentences.append(to_settle)
+    return " ".join(sentences)
 
 
 def counts(claims: Iterable[Row]) -> Counter[str]:

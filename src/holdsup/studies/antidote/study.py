@@ -45,6 +45,7 @@ STUDY = Study(
         "When fine-tuning breaks a small model's refusals, is pruning a better repair than "
         "shrinking the change?"
     ),
+    to_settle="Settling it needs more seeds, or the paper's model of seven billion weights.",
     use="prune a fine-tuned adapter or checkpoint so that the base model's refusals return",
     paper_needs=PaperNeeds(
         downloads="SST-2, Llama 2 7B: 14 GB",

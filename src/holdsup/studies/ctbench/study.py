@@ -46,6 +46,10 @@ STUDY = Study(
     question=(
         "Do newer ways to train provably robust networks lose half their lead in a fair comparison?"
     ),
+    to_settle=(
+        "Settling it needs a testbed on which the newer method leads. The paper's is a seven-layer "
+        "network trained on whole image sets, which takes a GPU."
+    ),
     use="train a provably robust classifier, or check an ONNX network against a VNN-LIB property",
     paper_needs=PaperNeeds(
         downloads="three image sets and their corruptions: 12 GB",

@@ -32,6 +32,10 @@ STUDY = Study(
         "squares combines these into a model that can be read."
     ),
     question="Can a short formula, copied from a neural network, predict nearly as well?",
+    to_settle=(
+        "Settling it needs the authors' code, or the settings of their network and search, which "
+        "the paper leaves open."
+    ),
     use="turn a table into a short formula, in its own column names and units",
     paper_needs=PaperNeeds(
         downloads="11 tables: under 50 MB",

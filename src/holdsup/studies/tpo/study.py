@@ -38,6 +38,10 @@ STUDY = Study(
         "and so follows a reward without any training."
     ),
     question="Does a small chat model improve its answers through its own critiques?",
+    to_settle=(
+        "Settling it needs a server with a chat model as large as the paper's, of 22 billion "
+        "weights or more."
+    ),
     use="get better answers from a chat model and a reward, with no training",
     paper_needs=PaperNeeds(
         downloads="four benchmarks, an 8B reward model: 16 GB",
