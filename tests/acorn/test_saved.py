@@ -1,4 +1,4 @@
-"""Files of the first release, which every later version must open. They are never regenerated."""
+"""Files of each format, which every later version must open. They are never regenerated."""
 
 import json
 from pathlib import Path
@@ -37,10 +37,12 @@ def behaviour(model):
     return found
 
 
-@pytest.mark.parametrize("name", ["spectral", "anchored", "joint"])
+@pytest.mark.parametrize("name", ["1/spectral", "1/anchored", "1/joint", "2/spectral"])
 def test_a_model_answers_as_it_did(name):
-    model = acorn.load_model(SAVED / name)
-    expected, found = json.loads((SAVED / "expected.json").read_text())[name], behaviour(model)
+    folder = SAVED.parent / name
+    model = acorn.load_model(folder)
+    expected = json.loads(folder.with_name("expected.json").read_text())[folder.name]
+    found = behaviour(model)
     assert found.keys() == expected.keys()
     for key, values in expected.items():  # the front end rounds to 16 bits
         np.testing.assert_allclose(found[key], values, rtol=5e-3, atol=1e-4, err_msg=key)

@@ -1,4 +1,4 @@
-"""Files of the first release, which every later version must open. They are never regenerated."""
+"""Files of each format, which every later version must open. They are never regenerated."""
 
 import json
 from pathlib import Path
@@ -32,6 +32,17 @@ def test_a_model_behaves_as_it_did(name):
     for key, values in expected.items():
         np.testing.assert_allclose(found[key], values, rtol=1e-3, err_msg=key)
     assert sf.load_diarizer(SAVED / name).post_processing == sf.PostProcessing(min_gap=0.2)
+
+
+def test_a_diarizer_on_a_pretrained_encoder():
+    (recording,) = sf.read_manifest(SAVED / "mixtures/mixtures.jsonl")
+    (window,) = sf.Corpus([recording], 8000, global_names=True).windows(1)
+    model = sf.load_diarizer(SAVED.with_name("2") / "pretrained")
+    joining = model.encoder.front_end.from_pretrained.weight.data
+    assert joining.norm().item() == pytest.approx(1.6723, abs=1e-3)
+    joining.zero_()  # Whisper's own weights are not saved
+    found = sf.diarize(model, window.samples).activity[::6].ravel()
+    assert found == pytest.approx([0.4709, 0.4084, 0.5312, 0.4387, 0.4377, 0.4016], abs=1e-3)
 
 
 def test_mixtures_keep_their_labels():
