@@ -5,6 +5,7 @@ The rules are made from the stages in each study.py. See docs/pipeline.md.
 
 import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(workflow.basedir)
@@ -18,7 +19,18 @@ from holdsup.pipeline.record import record_finished
 from holdsup.pipeline.resources import resources
 
 ASKED_FOR, PLANNED = [], []
-try:
+
+
+@contextmanager
+def refusing():
+    try:
+        yield
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+with refusing():
     if set(config) - {"scale"}:
         raise InputError(f"--config takes only scale, not {list(config)}. Edit params.yaml.")
     PROJECT = Project(ROOT, config.get("scale", "laptop"))
@@ -26,9 +38,6 @@ try:
         scheduling.lock_checkout(PROJECT)
         scheduling.tidy(PROJECT)
         scheduling.follow_receipts(PROJECT)
-except InputError as error:
-    print(f"error: {error}", file=sys.stderr)
-    sys.exit(2)
 
 if "gpu" not in workflow.global_resources and visible_cards():
     workflow.register_resource("gpu", len(visible_cards()))  # a job waiting for a card wastes a core
@@ -54,7 +63,8 @@ def prepare_dag(*arguments, prepare=workflow._prepare_dag, **options):
     """Snakemake has no hook that knows the targets, nor one for a run with nothing to do."""
     if workflow.is_main_process:
         if workflow.executor_plugin and not workflow.dryrun:
-            record_finished(PROJECT)  # what a killed run left, and edits that outdate nothing
+            with refusing():
+                record_finished(PROJECT)  # what a killed run left, and edits that outdate nothing
         settings = workflow.dag_settings
         targets = settings.targets or ["all"]  # a default is ignored where this file is included
         settings.targets, ASKED_FOR[:] = scheduling.find_targets(PROJECT, targets)

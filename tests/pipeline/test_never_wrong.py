@@ -154,3 +154,11 @@ def test_the_order_in_which_a_job_gets_its_inputs_counts(project):
         "toy_verdicts",
         "toy_figures",
     ]
+
+
+def test_a_conflict_in_the_lock_file_is_named_and_left_as_it_is(project):
+    lock = project.root / "dvc.lock"
+    lock.write_text(conflict := f"<<<<<<< ours\n{lock.read_text()}=======\n>>>>>>> theirs\n")
+    for said in (project.holdsup("figures", ok=False), project.run(*SNAKEMAKE, ok=False)):
+        assert "error: dvc.lock: is not valid YAML" in said and "Traceback" not in said
+    assert lock.read_text() == conflict

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from holdsup.core.errors import require_extra
+from holdsup.core.errors import InputError, require_extra
 from holdsup.core.files import atomic, write_json
 from holdsup.pipeline import dvc_file
 from holdsup.pipeline.digests import digest_path
@@ -36,11 +36,18 @@ def _commit(project: Project, names: list[str]) -> None:
     require_extra("pipeline", "dvc")
     from dvc.dvcfile import Lockfile
     from dvc.repo import Repo, lock_repo
+    from dvc.utils.strictyaml import YAMLSyntaxError
 
     logging.getLogger("dvc.dvcfile").setLevel(logging.WARNING)  # it would name the partial lock
     dvc_file.allow_dvc_without_git(project)
     with Repo(str(project.root)) as repo, lock_repo(repo), repo.scm_context(quiet=True):
-        declared = {s.name: s for s in repo.stage.load_all(str(project.home / "dvc.yaml"))}
+        try:
+            declared = {s.name: s for s in repo.stage.load_all(str(project.home / "dvc.yaml"))}
+        except YAMLSyntaxError as error:
+            raise InputError(
+                f"{error.path}: is not valid YAML. If a merge left a conflict in it, take either "
+                "side, as with: git checkout --ours dvc.lock"
+            ) from None
         stages = [declared[name] for name in names]
         for stage in stages:
             stage.save()
