@@ -6,7 +6,7 @@ FOLDER holds a subfolder for each family, with its instances.csv. The families a
 take them from benchmarks/ in github.com/ChristopherBrix/vnncomp2022_benchmarks. nnenum is under the
 GPL, and must be importable: github.com/stanleybak/nnenum. Of each family, INSTANCES (8) are taken
 at even steps. Without a folder, only three generated digits are timed, beside Marabou, and the
-recorded rows of the families stay as they are. Everything is run once, on one thread.
+recorded rows of the families stay as they are. Everything is run once, on one core.
 """
 
 import harness  # isort: skip
@@ -40,6 +40,7 @@ VERIFY = sys.executable, "-m", "holdsup", "ctbench", "verify", "--json", "--devi
 # nnenum's command takes one instance. Forks spare it the imports, as our list spares us ours.
 NNENUM = """
 import csv, multiprocessing, os, signal, sys
+os.environ["ALLOW_RELEASED_ONNX_OPSET_ONLY"] = "0"  # it stamps graphs with onnx's newest opset
 from nnenum import nnenum
 
 listing, limit = sys.argv[1:]
@@ -193,6 +194,7 @@ def recorded_families() -> list[dict[str, Any]]:
 def main() -> None:
     if not MARABOU.exists():
         raise SystemExit('Marabou is not installed. Run: pip install ".[ctbench-bench]"')
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # nnenum's onnxruntime starts threads
     count = int(sys.argv[2]) if sys.argv[2:] else 8
     rows = families(Path(sys.argv[1]), count) if sys.argv[1:] else recorded_families()
     with tempfile.TemporaryDirectory() as scratch:
