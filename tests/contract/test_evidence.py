@@ -23,8 +23,11 @@ def test_its_mutants_still_apply(slug):
 
 
 def test_it_keeps_small_files_of_its_saved_formats(slug):
-    files = [path for path in (ROOT / f"tests/{slug}/saved").rglob("*") if path.is_file()]
-    assert 0 < sum(path.stat().st_size for path in files) <= MOST_SAVED_BYTES
+    sizes = [
+        sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        for folder in (ROOT / f"tests/{slug}/saved").iterdir()
+    ]
+    assert 0 < min(sizes) <= max(sizes) <= MOST_SAVED_BYTES
     assert (ROOT / f"tests/{slug}/test_saved.py").exists()
 
 
