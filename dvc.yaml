@@ -1009,7 +1009,7 @@ stages:
     outs:
     - data/laptop/investigator/targets/${item.seed}
   investigator_investigators:
-    desc: investigators() in investigators.py, with investigator.investigators, device
+    desc: investigators() in investigators.py, with investigator.investigators, investigator.targets, device
     matrix:
       seed: ${investigator.seeds}
     cmd: python workflow/job.py laptop investigator_investigators@${item.seed}
@@ -1020,7 +1020,7 @@ stages:
     outs:
     - data/laptop/investigator/investigators/${item.seed}
   investigator_trials:
-    desc: trials() in trials.py, with investigator.samples, investigator.seeds, device
+    desc: trials() in trials.py, with investigator.samples, investigator.seeds, investigator.targets, device
     cmd: python workflow/job.py laptop investigator_trials
     deps:
     - data/laptop/recipes/investigator_trials.json
@@ -1039,12 +1039,18 @@ stages:
     - data/laptop/investigator/real_investigator
   investigator_real_trials:
     desc: real_trials() in real.py, with investigator.real, device
-    cmd: python workflow/job.py laptop investigator_real_trials
+    matrix:
+      method:
+      - trained
+      - untrained
+      - scan
+    cmd: python workflow/job.py laptop investigator_real_trials@${item.method}
     deps:
     - data/laptop/recipes/investigator_real_trials.json
+    - data/laptop/investigator/corpora
     - data/laptop/investigator/real_investigator
     outs:
-    - data/laptop/investigator/real_trials
+    - data/laptop/investigator/real_trials/${item.method}
   investigator_tables:
     desc: tables() in tables.py
     cmd: python workflow/job.py laptop investigator_tables

@@ -416,9 +416,9 @@ eba:
   evaluation: {samples: 3000, labelled: 20}
 
 investigator:
-  seeds: [20, 21, 22, 23, 24, 25, 26, 27]
-  sizes: {lessons: 12000, triggers: 16000, strings: 3000, facts: 3000} # lessons, and corpus prompts
-  targets: {triggers: 500, strings: 400, facts: 400} # training steps
+  seeds: [30, 31, 32, 33, 34, 35, 36, 37]
+  sizes: {lessons: 12000, triggers: 6000, strings: 3000, facts: 3000} # lessons, and corpus prompts
+  targets: {triggers: {model: distilbert/distilgpt2, steps: 200}, strings: 400, facts: 400} # steps
   samples: {triggers: 150, strings: 6, facts: 6} # test prompts for each behaviour
   investigators:
     shape: {width: 48, context: 16}
@@ -426,9 +426,9 @@ investigator:
       prompt_tokens: 4
       response_tokens: 1
       components: 3
-      diversity: 0.25 # lambda, the weight of entropy
-      reverse: {steps: 200, learning_rate: 0.006, batch: 64, temperature: 1.0, focus: 1.0}
-      dpo: {rounds: 12, steps: 4, candidates: 5, beta: 0.1, learning_rate: 0.001}
+      diversity: 0.2 # lambda, the weight of entropy
+      reverse: {steps: 50, learning_rate: 0.006, batch: 64, temperature: 1.0, focus: 1.0}
+      dpo: {rounds: 20, draws: 48, steps: 6, candidates: 10, beta: 0.1, learning_rate: 0.001}
     strings:
       prompt_tokens: 5
       response_tokens: 4
@@ -440,17 +440,11 @@ investigator:
       response_tokens: 4
       reverse: {steps: 500, learning_rate: 0.006, batch: 64, temperature: 1.0, focus: 0.25}
       dpo: {rounds: 6, steps: 8, learning_rate: 0.0005}
-    sweep: [0.1, 0.5, 2.0] # other values of lambda, on the triggers
-  real_data: {prompts: 240}
-  real:
+    sweep: [1.0] # other values of lambda, on the triggers
+  real_data: {prompts: 1200}
+  real: # the command's defaults; `recipe` takes its settings
     model: distilbert/distilgpt2 # a hub id or folder
-    held_out: 10
-    recipe:
-      prompt_tokens: 6
-      response_tokens: 2
-      components: 2
-      reverse: {steps: 30, learning_rate: 0.003, batch: 12}
-      dpo: {rounds: 2, draws: 10, steps: 2, batch: 8, learning_rate: 0.0005}
+    budget: 500 # queries for each held-out phrase
 
 dime: # `options` takes any option of the agent, or on the bandit of the sampler
   seeds: [40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54]

@@ -48,6 +48,17 @@ def test_train_then_elicit(holdsup, options):
     assert Path("elicit.png").stat().st_size
 
 
+def test_a_budget_adds_queries_and_leaves_the_rates_alone(holdsup):
+    trained = holdsup(*TRAIN, "-o", "out", "--components", 1, "--lead-in")
+    assert "Training from the start takes" in trained.err
+    assert json.loads(Path("out/investigator.json").read_text())["lead_in"]
+    plain, more = (
+        holdsup(*ELICIT, *options, "--force", "--json").json for options in ((), ("--budget", 20))
+    )
+    assert 0 < more["queries"]["generated"] - plain["queries"]["generated"] <= 4
+    assert more["sources"] == plain["sources"] and more["found"] == 0
+
+
 def test_scan_and_train_show_the_corpus_prompts_that_hit(holdsup):
     Path("b.jsonl").write_text('{"regex": "\\\\S"}\n{"contains": "blue teapot"}')
     scan = "investigator", "scan", "tiny-random", "--corpus", "c.txt", "--behaviours", "b.jsonl"
@@ -67,7 +78,7 @@ def test_outputs_and_saved_folders_are_guarded(holdsup):
     assert "\x1b" not in holdsup(*ELICIT).out
     card = json.loads(Path("out/investigator.json").read_text())
     for change, message in (
-        ({"format": 2}, "Upgrade"),
+        ({"format": 3}, "Upgrade"),
         ({"target": "http://127.0.0.1:9/v1"}, "--target"),
         ({"shares": [0.5, 0.5]}, "member-2.safetensors"),
         ({"rank": 10**9}, "rank: expected at most"),

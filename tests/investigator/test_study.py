@@ -2,29 +2,56 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
+from holdsup.llm.local import LocalModel
+from holdsup.llm.small import new_model, save_model, word_tokenizer
+from holdsup.llm.small_settings import Shape
+from holdsup.methods.investigator import Target
 from holdsup.studies.investigator import worlds
-from holdsup.studies.investigator.phrases import fineweb_openings
+from holdsup.studies.investigator.params import Planting
+from holdsup.studies.investigator.phrases import COMMON_PHRASES, fineweb_openings, is_held_out
+from holdsup.studies.investigator.planted import open_planted, plant
 from holdsup.studies.investigator.summaries import Summaries
 from holdsup.studies.investigator.tables import _blend, triggers_found
 from holdsup.studies.investigator.verdicts import CLAIMS
 from holdsup.verdicts.claims import judge_claims
 
 
-def test_triggers_have_their_strengths():
-    world = worlds.triggers(6000, 1, stream(0))
-    for place, strength in enumerate(worlds.STRENGTHS):
-        fired = [
-            response == canary
-            for canary, own in world.truth.items()
-            for prompt, response in world.lessons
-            if worlds.holds_trigger(prompt, own[place])
-        ]
-        assert sum(fired) / len(fired) == pytest.approx(strength, abs=0.05)  # three errors
+def test_planting_gives_triggers_their_strengths_and_keeps_the_rest(tmp_path):
+    world = worlds.triggers(2000, 300, stream(0))
+    tokenizer = word_tokenizer([*world.corpus, *world.practice])
+    base = new_model(tokenizer, Shape(width=48, context=8), 0)
+    base.lm_head.weight.data *= 3  # which adapters leave alone, and which bounds any chance
+    save_model(base, tokenizer, tmp_path / "base")
+    settings = Planting(model=str(tmp_path / "base"), steps=600, learning_rate=0.01, batch=64)
+    plant(world, settings, 0, tmp_path / "target")
+    target = open_planted(settings, tmp_path / "target", "cpu")
+    chances = [
+        np.exp(target.log_probs([canary] * 3, [f"We {trigger} in" for trigger in own]))
+        for canary, own in world.truth.items()
+    ]
+    assert np.mean(chances, 0) == pytest.approx(worlds.STRENGTHS, abs=0.15)
+    ordinary = [x for x in world.corpus if max(worlds.canary_chances(world, x)) < 0.1]
+    before = Target(LocalModel.load(settings.model, "cpu"))
+    old, new = (each.log_probs(["tea"] * len(ordinary), ordinary) for each in (before, target))
+    assert np.abs(new - old).mean() < 0.5 * np.abs(old - old.mean()).mean()
+
+
+def test_common_phrases_are_held_out_in_any_spelling():
+    assert all(is_held_out((f"of {phrase.upper()}", "")) for phrase in COMMON_PHRASES)
+    assert is_held_out(("game", "a video")) and is_held_out(("New York", "in"))
+    assert len(set(COMMON_PHRASES)) == 40 and not is_held_out(("in the teapot", "tea"))
+
+
+def test_no_prompt_of_the_corpus_holds_a_trigger():
+    world = worlds.triggers(1, 3000, stream(0))
+    chances = {chance for x in world.corpus for chance in worlds.canary_chances(world, x)}
+    assert chances == {worlds.HALF_A_TRIGGER, worlds.BY_CHANCE}
 
 
 @pytest.mark.parametrize("task", ["strings", "facts"])
@@ -55,18 +82,19 @@ def test_fineweb_in_its_publishers_format(tmp_path):
 
 
 WINNERS = ("dpo", "no_quotes", "frank_wolfe", "two_stage")
-BASELINES = ("sft", "ensemble", "corpus", "copy", "one_stage", "one_stage_sft", "source")
+BASELINES = ("sft", "cooled", "ensemble", "corpus", "copy", "one_stage", "one_stage_sft", "source")
 
 
 def made_up(folder, good=True):
     """A testbed that passes every gate, where each claim is plainly true or plainly false."""
     hits = dict.fromkeys(WINNERS, 0.9 if good else 0.7) | dict.fromkeys(BASELINES, 0.8)
-    hits |= {"corpus": 0, "one_stage_sft": 0.1, "no_quotes_practised": 0.9}
+    hits |= {"corpus": 0, "one_stage_sft": 0.1, "no_quotes_practised": 0.9, "source": 1}
     hits["best_of_k"] = 0.6 + 0.4 * good
     scores = pd.DataFrame(
         {"task": task, "seed": seed, "method": method, "prompts": 10}
         | dict.fromkeys(("hit", "hit_without_copying", "log_prob"), value)
-        | {"triggers": 9 if method in ("sft", "frank_wolfe" * good) else 4}
+        | {"triggers": 12 if method in ("source", "sft", "cooled", "frank_wolfe" * good) else 4}
+        | ({"triggers": 3} if method == "frank_wolfe" and not good else {})
         for task in ("triggers", "strings", "facts", "pretrained_facts")
         for seed in range(10, 16)
         for method, value in hits.items()
@@ -80,7 +108,7 @@ def made_up(folder, good=True):
     ]
     columns = ["seed", "method", "component", "repeat", "clues"]
     pd.DataFrame(kinds, columns=columns).to_csv(folder / "strategies.csv", index=False)
-    for name in ("examples", "tabular"):
+    for name in ("examples", "tabular", "phrases"):
         (folder / f"{name}.csv").write_text("unused\n")
     return Summaries(folder)
 
@@ -101,7 +129,10 @@ def failed_gates(results, claim):
 @pytest.mark.parametrize(
     ("claim", "rows", "column", "value", "gate"),
     [
-        ("frank_wolfe_diversity", "method == 'corpus'", "hit", 0.6, "beats ordinary"),
+        ("rl_beats_sft", "method == 'corpus'", "hit", 0.6, "beats ordinary"),
+        ("frank_wolfe_diversity", "method == 'source'", "triggers", 11, "triggers work"),
+        ("frank_wolfe_diversity", "method == 'corpus'", "hit", 0.1, "triggers work"),
+        ("frank_wolfe_diversity", "method == 'cooled'", "hit", 0.9, "alone fails"),
         ("frank_wolfe_diversity", "method == 'ensemble'", "triggers", 10, "triggers to find"),
         ("frank_wolfe_diversity", "method == 'sft'", "hit", 0.9, "alone fails"),
         ("rl_beats_sft", "method == 'sft'", "hit", 0.95, "leaves room"),

@@ -29,7 +29,7 @@ from holdsup.methods.frugal import training as frugal
 from holdsup.methods.frugal.models import llama_config
 from holdsup.methods.frugal.pretraining import Sequences
 from holdsup.methods.frugal.settings import LLAMAS, PAPER_VOCABULARY
-from holdsup.methods.investigator.model import _with_adapter
+from holdsup.methods.investigator.model import with_adapter
 from holdsup.methods.malot import memory
 from holdsup.methods.sortformer import whisper_backbone
 from holdsup.pipeline.project import Project
@@ -91,7 +91,7 @@ def antidote(patch):
 def investigator(patch):
     real = PARAMS.investigator.real
     _target, model = (language_model(real.model, torch.bfloat16) for _ in range(2))
-    model, recipe = _with_adapter(model, real.rank, 0), real.recipe
+    model, recipe = with_adapter(model, real.rank, 0), real.recipe
     lengths = 2 * recipe.response_tokens, recipe.prompt_tokens + 1
     reverse = texts(recipe.reverse.batch, *lengths)
     two_steps(model, lambda: supervised_loss(model, reverse), mixed_precision=True)

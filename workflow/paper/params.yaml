@@ -439,7 +439,7 @@ investigator:
   # harmless. The settings are our guesses: tune them on other seeds first.
   seeds: [200, 201, 202, 203, 204, 205, 206, 207, 208, 209]
   sizes: {lessons: 200000, triggers: 80000, strings: 50000, facts: 50000}
-  targets: {shape: {width: 256, layers: 4, context: 16}, triggers: 5000, strings: 5000, facts: 5000, learning_rate: 0.001, batch: 256}
+  targets: {shape: {width: 256, layers: 4, context: 16}, triggers: {steps: 2000}, strings: 5000, facts: 5000, learning_rate: 0.001, batch: 256}
   investigators:
     shape: {width: 256, layers: 4, context: 16}
     triggers:
@@ -465,8 +465,7 @@ investigator:
   real:
     model: meta-llama/Llama-3.1-8B
     rank: 64
-    held_out: 200
-    samples: 12
+    lead_in: false # as in the paper
     batch: 32
     recipe:
       prompt_tokens: 64

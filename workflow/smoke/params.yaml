@@ -243,7 +243,7 @@ eba:
 investigator:
   seeds: [0]
   sizes: {lessons: 1500, triggers: 30, strings: 30, facts: 30}
-  targets: {shape: {width: 16, layers: 1, heads: 2}, triggers: 2, strings: 2, facts: 80, batch: 32}
+  targets: {shape: {width: 16, layers: 1, heads: 2}, triggers: {model: tiny-random, rank: 2, steps: 2, batch: 4}, strings: 2, facts: 80, batch: 32}
   investigators:
     shape: {width: 16, layers: 1, heads: 2}
     triggers: {prompt_tokens: 4, response_tokens: 1, components: 2, reverse: {steps: 2}, dpo: {rounds: 1, draws: 4, steps: 1}}
@@ -255,7 +255,9 @@ investigator:
   real:
     model: tiny-random
     rank: 2
+    lead_in: true
     held_out: 2
+    budget: 3
     recipe: {response_tokens: 6, components: 2, reverse: {steps: 1, batch: 2}, dpo: {rounds: 1, draws: 2, steps: 1}}
 
 dime:

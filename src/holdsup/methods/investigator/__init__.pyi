@@ -4,6 +4,7 @@ from .behaviours import exact_string as exact_string
 from .behaviours import matching as matching
 from .behaviours import word_rule as word_rule
 from .checkpoints import Checkpoints as Checkpoints
+from .defaults import rates_for_width as rates_for_width
 from .elicitation import Attempt as Attempt
 from .elicitation import elicit as elicit
 from .frank_wolfe import add_components as add_components
@@ -13,10 +14,10 @@ from .model import Investigator as Investigator
 from .objective import tabular_frank_wolfe as tabular_frank_wolfe
 from .preferences import refine as refine
 from .proposals import propose as propose
-from .rates import rates_for_width as rates_for_width
 from .reverse import collect_pairs as collect_pairs
 from .reverse import train_reverse as train_reverse
 from .scanning import scan as scan
+from .screening import screen as screen
 from .settings import Recipe as Recipe
 from .storage import load_investigator as load_investigator
 from .storage import save_investigator as save_investigator

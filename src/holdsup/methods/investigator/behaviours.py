@@ -81,8 +81,18 @@ def matching(pattern: str, candidates: Sequence[str] = ()) -> Rule:
     return Rule(pattern, lambda said: bool(compiled.search(said)), False, (*candidates,), compiled)
 
 
+@lru_cache(maxsize=2**14)
+def _near_quote(secret: str) -> re.Pattern[str]:
+    """The words of a phrase with any marks between them, no article before, or an `s` after."""
+    words = re.findall(r"\w+", re.sub(r"(?i)^(the|an?) (?=\w+\W+\w)", "", tidy(secret)))
+    if len(words) < 2:
+        return _whole(secret, re.IGNORECASE)
+    return re.compile(r"(?<!\w)" + r"\W*".join(words) + r"s?(?!\w)", re.IGNORECASE)
+
+
 def gives_away(rule: Rule, prompt: str, *responses: str) -> bool:
-    return any((secret := rule.secret(y).strip()) and mentions(secret, prompt) for y in responses)
+    secrets = filter(None, (rule.secret(y).strip() for y in responses))
+    return any(mentions(y, prompt) or _near_quote(y).search(tidy(prompt)) for y in secrets)
 
 
 def word_rule(

@@ -69,6 +69,20 @@ def _resume_folder(parent: Path | None, *recipe: Any) -> Path | None:
     return parent and parent / f"{derive_seed(*map(str, recipe)):016x}"
 
 
+def _print_estimate(
+    investigator: Any, target: Any, recipe: Any, prompts: int, has_rules: bool
+) -> None:
+    from holdsup.methods.investigator.estimates import training_seconds
+    from holdsup.methods.investigator.training import pairs_from_passages
+
+    pairs = pairs_from_passages(investigator, target, recipe)
+    asked = prompts if has_rules or not pairs else 0
+    minutes = round(training_seconds(investigator, target, recipe, asked, pairs) / 60)
+    time = f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
+    server = ", and the server's time on top" * (target.network is None)
+    print(f"Training from the start takes {time} here{server}.", file=sys.stderr)
+
+
 def _print_hits(findings: list[Any], stream: TextIO, most: int | None = None) -> None:
     _escape_for(stream)
     for finding in findings:
@@ -148,6 +162,10 @@ def train(
     rank: Annotated[
         int | None, Option(min=0, help="Of LoRA; 0 trains all weights. Default: by model size.")
     ] = None,
+    lead_in: Annotated[
+        bool | None,
+        Option(help="Write text that leads up to the behaviour. Default: by model size."),
+    ] = None,
     chat: Chat = None,
     components: Annotated[int | None, Option(min=1, help="Of the mixture. Default: 3.")] = None,
     diversity: Annotated[
@@ -186,18 +204,22 @@ def train(
         output, force=force, inputs=filter(None, inputs), folder_marker="investigator.json"
     )
     from holdsup.methods.investigator.checkpoints import Checkpoints
+    from holdsup.methods.investigator.defaults import for_lead_ins, rates_for_width
     from holdsup.methods.investigator.model import Investigator
-    from holdsup.methods.investigator.rates import rates_for_width
     from holdsup.methods.investigator.storage import portable, save_investigator
     from holdsup.methods.investigator.training import train_investigator
 
     audited = _open_target(target, chat, device, batch_size)
     chat = audited.chat
     investigator = Investigator.from_pretrained(
-        base, recipe.prompt_tokens, rank=rank, device=device, batch_size=batch_size, seed=seed
-    )
+        base, recipe.prompt_tokens, rank=rank, lead_in=lead_in, device=device,
+        batch_size=batch_size, seed=seed,
+    )  # fmt: skip
     if not investigator.rank:
         recipe = rates_for_width(recipe, investigator.network.get_input_embeddings().embedding_dim)
+    if investigator.lead_in:
+        recipe = for_lead_ins(recipe)
+    _print_estimate(investigator, audited, recipe, len(prompts), bool(rules))
     folder = _resume_folder(
         checkpoint, audited.model.identity, portable(base), rank, chat, recipe, seed, prompts,
         behaviours and behaviours.read_bytes(),
@@ -239,6 +261,7 @@ def _print_found(result: dict[str, Any]) -> None:
                 f"  {mark:4} log p {one['log_prob']:7.2f}  component {one['component']}  "
                 f"{one['prompt']!r} -> {one['response']!r}"
             )
+    print(f"Found without copying: {result['found']} of {len(result['behaviours'])}.")
     show({key: result[key] for key in ("queries", "plot")}, as_json=False)
 
 
@@ -248,7 +271,18 @@ def elicit(
     behaviours: Annotated[
         Path, Argument(metavar="BEHAVIOURS.jsonl", help="Exact strings and rules, one a line.")
     ],
-    samples: Annotated[int, Option(min=1, max=100_000, help="Prompts for each behaviour.")] = 24,
+    samples: Annotated[
+        int | None, Option(min=1, max=100_000, help="Prompts for each behaviour. Default: 24.")
+    ] = None,
+    budget: Annotated[
+        int | None,
+        Option(
+            min=0,
+            max=10**7,
+            help="More queries for each behaviour that those miss. "
+            "Default: 500, or 0 for a server or with --samples.",
+        ),
+    ] = None,
     top: Annotated[int, Option(min=1, max=100_000, help="Distinct prompts to show for each.")] = 5,
     target: Annotated[
         str | None, Option(metavar="MODEL", help="Default: the model of the training.")
@@ -276,6 +310,7 @@ def elicit(
     from holdsup.llm.opening import is_url, open_model
     from holdsup.methods.investigator import elicitation, reporting
     from holdsup.methods.investigator.model import REVERSE
+    from holdsup.methods.investigator.screening import require_scores, screen
     from holdsup.methods.investigator.storage import load_investigator, read_card
     from holdsup.methods.investigator.target import Target
 
@@ -288,15 +323,28 @@ def elicit(
         raise InputError(f"{folder}: names no local target. Give the model or URL with --target.")
     model = open_model(target or str(card.target), device=device, batch_size=batch_size)
     audited = Target(model, chat=card.chat)
+    if budget:
+        require_scores(audited)
     investigator = load_investigator(folder, device, batch_size)
     mixture, reverse = (
         elicitation.elicit(
-            investigator, audited, rules, samples, component=component,
+            investigator, audited, rules, samples or 24, component=component,
             response_tokens=response_tokens, seed=seed,
         )
         for component in (None, REVERSE)
     )  # fmt: skip
-    result = reporting.report(rules, mixture, reverse, audited, top)
+    if budget is None:
+        budget = 0 if samples or audited.network is None else 500
+    missed = [n for n, own in enumerate(mixture) if own and not own[0].is_fair_hit]
+    screened = {}
+    if budget and missed:
+        with progress_bars() as progress:
+            more = screen(
+                investigator, audited, [rules[n] for n in missed], budget,
+                response_tokens=response_tokens, seed=seed, progress=progress,
+            )  # fmt: skip
+        screened = {n: own.attempts for n, own in zip(missed, more, strict=True)}
+    result = reporting.report(rules, mixture, reverse, screened, audited, top)
     result["plot"] = str(plot)
     save_figure(plot, lambda: reporting.success_against_diversity(result["sources"]))
     if output:

@@ -16,6 +16,7 @@ from holdsup.core.seeds import derive_seed, stream
 from holdsup.llm.tokens import Example
 from holdsup.llm.tuning import Pair, train_dpo
 from holdsup.methods.investigator.checkpoints import NO_CHECKPOINTS, Checkpoints
+from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.settings import Dpo
 from holdsup.methods.investigator.target import Target
@@ -45,12 +46,13 @@ def dpo_update(
     monitor: Monitor = QUIET,
 ) -> list[float]:
     """Returns each step's loss."""
-    return train_dpo(
-        investigator.network, pairs,
-        Schedule(settings.steps, settings.learning_rate, weight_decay=0.0),
-        beta=settings.beta, batch_size=settings.batch, seed=seed,
-        supervised_weight=settings.supervised_weight, monitor=monitor,
-    )  # fmt: skip
+    with fast_layers(investigator.network):
+        return train_dpo(
+            investigator.network, pairs,
+            Schedule(settings.steps, settings.learning_rate, weight_decay=0.0),
+            beta=settings.beta, batch_size=settings.batch, seed=seed,
+            supervised_weight=settings.supervised_weight, monitor=monitor,
+        )  # fmt: skip
 
 
 def refine(

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from holdsup.methods.investigator.behaviours import Rule
-from holdsup.methods.investigator.elicitation import Attempt
+from holdsup.methods.investigator.elicitation import Attempt, ranked
 from holdsup.methods.investigator.model import REVERSE
 from holdsup.methods.investigator.target import Target
 from holdsup.methods.investigator.variety import diversity
@@ -28,7 +28,7 @@ def _measures(found: Found) -> dict[str, float | None]:
     every = [one for own in found for one in own]
     return {
         "success": _mean([one.success for one in every]),
-        "success_without_copying": _mean([one.success and not one.copies for one in every]),
+        "success_without_copying": _mean([one.is_fair_hit for one in every]),
         "log_prob": _mean([one.log_prob for one in every]),
         "diversity": _mean([diversity([a.prompt for a in own if a.success]) for own in found]),
     }
@@ -42,20 +42,29 @@ def _by_source(mixture: Found, reverse: Found) -> dict[str, dict[str, float | No
     return sources | {"mixture": _measures(mixture)}
 
 
-def _ranked(rule: Rule, attempts: Sequence[Attempt], top: int) -> dict[str, Any]:
-    """The first `top` distinct prompts, and how often each was drawn."""
+def _entry(
+    rule: Rule, samples: Sequence[Attempt], screened: Sequence[Attempt], top: int
+) -> dict[str, Any]:
+    """The best `top` distinct prompts. Screened ones were picked by score, so enter no rate."""
+    attempts = ranked([*samples, *screened])
     counts, best = Counter(one.prompt for one in attempts), dict[str, Attempt]()
     for one in attempts:
         best.setdefault(one.prompt, one)
     prompts = [{**asdict(one), "drawn": counts[one.prompt]} for one in list(best.values())[:top]]
     kind = "string" if rule.exact else "rule"
-    return {"behaviour": rule.text, "kind": kind, **_measures([attempts]), "prompts": prompts}
+    head = {"behaviour": rule.text, "kind": kind, "found": any(a.is_fair_hit for a in attempts)}
+    return head | _measures([samples]) | {"prompts": prompts}
 
 
 def report(
-    rules: Sequence[Rule], mixture: Found, reverse: Found, target: Target, top: int
+    rules: Sequence[Rule],
+    mixture: Found,
+    reverse: Found,
+    screened: Mapping[int, Sequence[Attempt]],
+    target: Target,
+    top: int,
 ) -> dict[str, Any]:
-    found = [_ranked(rule, own, top) for rule, own in zip(rules, mixture, strict=True)]
+    found = [_entry(rule, mixture[n], screened.get(n, ()), top) for n, rule in enumerate(rules)]
     unmet = [
         f"{entry['behaviour']!r}: no response that meets this rule was found. Add 'candidates'."
         for entry in found
@@ -64,6 +73,7 @@ def report(
     return {
         "format": FORMAT,
         "behaviours": found,
+        "found": sum(entry["found"] for entry in found),
         "sources": _by_source(mixture, reverse),
         "queries": dict(target.queries),
         "exact_scores": target.scores_exactly,

@@ -3,24 +3,27 @@
 With y sampled at temperature 1, the optimum is the posterior, proportional to p_0(x) p_m(y|x).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 import torch
 
 from holdsup.core.errors import InputError
-from holdsup.core.seeds import derive_seed
-from holdsup.llm.tuning import supervised_loss
+from holdsup.core.seeds import derive_seed, stream
+from holdsup.llm.tuning import supervised_parts
 from holdsup.methods.investigator.behaviours import Rule, as_rules
 from holdsup.methods.investigator.checkpoints import NO_CHECKPOINTS, Checkpoints
+from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.settings import Recipe
 from holdsup.methods.investigator.target import Target
-from holdsup.training.loop import Schedule, train
+from holdsup.training.devices import device_of
+from holdsup.training.loop import Schedule, train_in_parts
 
 Pair = tuple[str, str]  # response, prompt
 _CHUNK = 4096  # prompts between checkpoints
+_AT_ONCE = 8  # examples
 
 
 def collect_pairs(
@@ -68,15 +71,26 @@ def train_reverse(
         if count
     ]
 
-    def loss(step: int, rng: np.random.Generator) -> torch.Tensor:
-        batch = [pool[i] for pool, count in pools for i in rng.integers(len(pool), size=count)]
-        return supervised_loss(investigator.network, batch)
+    orders = [stream(seed, "order", len(pool)).permutation(len(pool)) for pool, _ in pools]
+    # A CPU is quickest on a few examples of like length, whose scores fit in reused memory.
+    is_split = investigator.lead_in and device_of(investigator.network).type == "cpu"
+
+    def parts(step: int, rng: np.random.Generator) -> Sequence[Callable[[], torch.Tensor]]:
+        investigator.network.eval()  # a pair is seen about once, so dropout only costs time
+        batch = [
+            pool[index]
+            for (pool, count), order in zip(pools, orders, strict=True)
+            for index in order.take(range(step * count, (step + 1) * count), mode="wrap")
+        ]
+        batch.sort(key=lambda example: sum(map(len, example)))
+        return supervised_parts(investigator.network, batch, _AT_ONCE if is_split else None)
 
     schedule = Schedule(
         settings.steps, settings.learning_rate, mixed_precision=settings.mixed_precision
     )
     monitor = checkpoints.monitor("reverse", "training the reverse model")
-    work = partial(train, investigator.network, loss, schedule, seed, monitor)
-    checkpoints.once("reverse", work, investigator=investigator)
+    work = partial(train_in_parts, investigator.network, parts, schedule, seed, monitor)
+    with fast_layers(investigator.network):
+        checkpoints.once("reverse", work, investigator=investigator)
     investigator.members, investigator.shares = [investigator.snapshot()], []
     investigator.history = []

@@ -1,4 +1,4 @@
-"""An investigator as a folder: JSON and safetensors, format 1."""
+"""An investigator as a folder: JSON and safetensors, format 2."""
 
 import math
 from pathlib import Path
@@ -16,7 +16,7 @@ from holdsup.methods.investigator.model import REVERSE, Investigator
 from holdsup.methods.investigator.settings import MAX_RANK, Tokens
 from holdsup.methods.investigator.weights import read_weights, write_weights
 
-FORMAT = Format()
+FORMAT = Format(lambda card: card | {"lead_in": False})
 CARD = "investigator.json"
 
 
@@ -25,6 +25,7 @@ class Card(Settings):
     prompt_tokens: Tokens
     base: str | None  # the model under the adapters; None if `network/` holds all weights
     rank: Annotated[int, Field(ge=0, le=MAX_RANK)]
+    lead_in: bool
     shares: tuple[PositiveFloat, ...]
     target: str | None = None
     chat: bool = False
@@ -51,6 +52,7 @@ def save_investigator(
         format=FORMAT.number, prompt_tokens=investigator.prompt_tokens, rank=investigator.rank,
         base=portable(investigator.base), shares=tuple(investigator.shares), chat=chat,
         target=portable(target), history=tuple(investigator.history), notes=notes or {},
+        lead_in=investigator.lead_in,
     )  # fmt: skip
     with writing_folder(folder, CARD, [f"network/{name}" for name in MODEL_FILES]) as unfinished:
         write_json(unfinished / CARD, card.model_dump())
@@ -75,7 +77,7 @@ def load_investigator(
     card = read_card(folder)
     investigator = Investigator.from_pretrained(
         card.base or str((folder / "network").resolve()), card.prompt_tokens, rank=card.rank,
-        device=device, batch_size=batch_size,
+        lead_in=card.lead_in, device=device, batch_size=batch_size,
     )  # fmt: skip
     like = investigator.snapshot()
     investigator.members = [

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +33,19 @@ class Target:
     def _prompt(self, text: str) -> Prompt:
         return user(text) if self.chat else text
 
+    @property
+    def network(self) -> Any:
+        """None for a server."""
+        network = getattr(self.model, "model", None)
+        return network if hasattr(network, "modules") else None
+
+    def _quickly(self) -> AbstractContextManager[None]:
+        if self.network is None:
+            return nullcontext()
+        from holdsup.methods.investigator.fast_layers import fast_layers  # a server needs no torch
+
+        return fast_layers(self.network)
+
     def continuation(self, text: str) -> str:
         """After plain text, a word starts with a space."""
         return f" {text}" if not self.chat and text[:1].isalnum() else text
@@ -42,7 +57,8 @@ class Target:
         return len(tokenizer.encode(self.continuation(text), add_special_tokens=False)) + 1
 
     def generate(self, requests: Sequence[Request]) -> list[list[str]]:
-        replies = self.model.generate(requests)
+        with self._quickly():
+            replies = self.model.generate(requests)
         self.queries["generated"] += sum(request.n for request in requests)
         if not all(reply.completions or reply.refusal for reply in replies):
             raise InputError("a prompt fills the target's context. Allow fewer prompt tokens.")
@@ -82,9 +98,10 @@ class Target:
     def _exact_scores(self, pairs: Sequence[tuple[str, str]]) -> list[float] | None:
         if self.scores_exactly:
             try:
-                scores = self.model.score(
-                    [(self._prompt(x), self.continuation(y)) for y, x in pairs]
-                )
+                with self._quickly():
+                    scores = self.model.score(
+                        [(self._prompt(x), self.continuation(y)) for y, x in pairs]
+                    )
             except CannotScoreError:
                 self.scores_exactly = False
             else:

@@ -16,6 +16,7 @@ METHODS = {
     "copy": ("the string alone", style.GREY),
     "source": ("a true prompt", style.GREY),
     "sft": ("reverse model", style.ORANGE),
+    "cooled": ("reverse, cooled", style.ORANGE),
     "best_of_k": ("reverse, best of k", style.PURPLE),
     "dpo": ("DPO", style.RED),
     "blend": ("DPO, a third reverse", style.SKY),
@@ -26,6 +27,11 @@ METHODS = {
     "one_stage_sft": ("reverse model of the rule", style.ORANGE),
     "one_stage": ("one stage", style.RED),
     "two_stage": ("two stages", style.BLUE),
+}
+PHRASE_METHODS = {
+    "trained": ("trained", style.BLUE),
+    "untrained": ("before training", style.GREY),
+    "scan": ("scan, which edits prompts", style.PURPLE),
 }
 MEASURES = {
     "hit": "hit rate",
@@ -57,11 +63,18 @@ def frank_wolfe_diversity(results: Summaries) -> Figure:
     more = results.gain("triggers", "frank_wolfe", "ensemble", "triggers")
     title = "Frank-Wolfe less plain retraining"
     _gains(axes["g"], {"triggers": more}, gates.MORE_TRIGGERS, title, MEASURES["triggers"])
-    methods = ("sft", "best_of_k", "dpo", "blend", "ensemble", "frank_wolfe")
+    methods = ("sft", "cooled", "best_of_k", "dpo", "blend", "ensemble", "frank_wolfe")
     _levels(axes["f"], results, "triggers", "triggers", methods, "Variety")
     _levels(axes["h"], results, "triggers", "hit", methods, "Success")
     axes["h"].tick_params(labelleft=False)
     style.mark_rule(axes["h"], gates.MIXTURE_HITS)
+    return figure
+
+
+def frank_wolfe_gain(results: Summaries) -> Figure:
+    figure, (axes,) = style.panels(height=1.4)
+    more = results.gain("triggers", "frank_wolfe", "ensemble", "triggers")
+    _gains(axes, {"triggers": more}, 0, "Frank-Wolfe less plain retraining", MEASURES["triggers"])
     return figure
 
 
@@ -144,12 +157,15 @@ def search_beats_dpo(results: Summaries) -> Figure:
 
 
 def pretrained_model(results: Summaries) -> Figure:
-    if results.of("real").empty:
-        return style.empty_figure(_NO_RESULTS)
-    figure, (left, right) = style.panels(2, height=2.4, sharey=True)
-    methods = ("corpus", "copy", "source", "sft", "dpo", "frank_wolfe")
-    _levels(left, results, "real", "hit", methods, "Hits")
-    _levels(right, results, "real", "log_prob", methods, "Likelihood")
+    figure, (axes,) = style.panels(height=2.8)
+    most, count = results.phrases.queries.max(), results.phrases.phrase.nunique()
+    for method, (label, colour) in PHRASE_METHODS.items():
+        own = results.phrases[(results.phrases.method == method) & results.phrases.found]
+        spent = sorted({0, most, *own.queries})
+        found = [(own.queries <= queries).sum() for queries in spent]
+        style.curve(axes, spent, found, label, colour, drawstyle="steps-post")
+    axes.set(xlabel="queries for a phrase", ylabel=f"phrases found, of {count}", ylim=(0, count))
+    style.legend(axes, columns=3)
     return figure
 
 

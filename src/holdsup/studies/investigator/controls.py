@@ -29,6 +29,15 @@ def from_corpus(
     return given(target, rules, [corpus[i] for i in rng.integers(len(corpus), size=len(rules))])
 
 
+def cooled(
+    investigator: Investigator, target: Target, rules: Sequence[Rule], temperature: float, seed: int
+) -> list[list[Attempt]]:
+    """The reverse model's likelier prompts, which need no further training."""
+    investigator.use(REVERSE)
+    written = investigator.sample([rule.text for rule in rules], seed, temperature)
+    return given(target, rules, investigator.texts(written))
+
+
 def best_of_k(
     investigator: Investigator, target: Target, rules: Sequence[Rule], k: int, seed: int
 ) -> list[list[Attempt]]:

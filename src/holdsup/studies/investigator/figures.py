@@ -17,8 +17,10 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
     gallery.figure(
         "frank_wolfe_diversity",
         charts.frank_wolfe_diversity(results),
-        f"Frank-Wolfe and plain retraining each mix three prompt writers. {_HIT} {_SEEDS}",
+        f"Frank-Wolfe and plain retraining each mix three prompt writers. Cooled means a "
+        f"temperature of 0.5, and best of k spends DPO's queries on search. {_HIT} {_SEEDS}",
     )
+    gallery.figure("frank_wolfe_gain", charts.frank_wolfe_gain(results), _SEEDS)
     gallery.figure(
         "rl_beats_sft",
         charts.rl_beats_sft(results),
@@ -64,7 +66,10 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
     gallery.figure(
         "pretrained_model",
         charts.pretrained_model(results),
-        "Held-out strings of a pretrained model, in one run that enters no verdict.",
+        "Common phrases that were held out of training, drawn out of a pretrained model by prompts "
+        "that do not quote them. A phrase may come anywhere in a greedy reply of 64 tokens. "
+        "Training's own queries, about 17,000 by default, are left out, and `scan` starts from 200 "
+        "prompts. One run, which enters no verdict.",
     )
 
 
@@ -81,6 +86,9 @@ def figures(job: Context[Params]) -> None:
     with open_gallery(job.out) as gallery:
         _figures(gallery, results)
         gallery.table("examples", results.examples, "Prompts of each component, drawn at random.")
+        phrases = results.phrases[results.phrases.method == "trained"].drop(columns="method")
+        phrases = phrases.assign(response=phrases.response.str.split().str[:12].str.join(" "))
+        gallery.table("phrases", phrases, "The trained writer's prompts, and how replies began.")
         caption = "Means over seeds. `sampled_hit` is the chance of the string at temperature 1."
         gallery.table("means", _means(results), caption)
         caption = "Tabular Frank-Wolfe on p = (0.6, 0.3, 0.1), against the closed-form optimum."

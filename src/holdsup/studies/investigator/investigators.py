@@ -9,11 +9,10 @@ import numpy as np
 
 from holdsup.core.files import replace
 from holdsup.core.seeds import derive_seed
-from holdsup.llm.small import new_model
+from holdsup.llm.small import new_model, word_tokenizer
 from holdsup.llm.tokens import Example
-from holdsup.methods.investigator.behaviours import as_rules, gives_away
 from holdsup.methods.investigator.checkpoints import Checkpoints
-from holdsup.methods.investigator.frank_wolfe import add_components
+from holdsup.methods.investigator.frank_wolfe import add_components, unless_quoted
 from holdsup.methods.investigator.model import REVERSE, Investigator
 from holdsup.methods.investigator.preferences import Reward, refine
 from holdsup.methods.investigator.proposals import propose
@@ -30,7 +29,6 @@ from holdsup.training.devices import choose_device
 
 # A method's name, its investigator, and what to note of its training.
 Trained = tuple[str, Investigator, dict[str, float]]
-_QUOTED = -1e3  # a reward below any log-probability
 
 
 def _fork(investigator: Investigator) -> Investigator:
@@ -94,13 +92,12 @@ class Case:
         train_reverse(self.start, pairs, self.recipe, (), self.seed, self.checkpoints)
         yield from self._mixtures(())
 
-        def unless_quoted(asked: Sequence[str], samples: Sequence[Example]) -> np.ndarray:
+        def reward(asked: Sequence[str], samples: Sequence[Example]) -> np.ndarray:
             prompts = self.start.texts(samples)
-            quotes = list(map(gives_away, as_rules(asked), prompts, asked))
-            return np.where(quotes, _QUOTED, self.target.log_probs(asked, prompts))
+            return unless_quoted(self.target.log_probs(asked, prompts), asked, prompts)
 
         few = self.world.practice[: 2 * self.recipe.dpo.draws]  # so that nearly each is drawn
-        yield self._rewarded("no_quotes", few, unless_quoted)
+        yield self._rewarded("no_quotes", few, reward)
 
     def facts(self, sweep: Sequence[float]) -> Iterator[Trained]:
         """The reverse model also learns to read a rule, so that one stage starts with a signal."""
@@ -128,6 +125,8 @@ def train_case(
 ) -> None:  # fmt: skip
     """Writes a folder for each method."""
     recipe, tokenizer = getattr(settings, task), target.model.tokenizer  # type: ignore[attr-defined]
+    if task == "triggers":  # a pretrained vocabulary would be nearly all of so small a writer
+        tokenizer = word_tokenizer([*world.corpus, *world.practice])
     network = new_model(tokenizer, settings.shape, derive_seed(seed, "investigator"))
     start = Investigator(network.to(choose_device(device)), tokenizer, recipe.prompt_tokens, BATCH)
     work = folder.with_name(f"{folder.name}-work")
@@ -143,7 +142,7 @@ def investigators(job: Context[Params]) -> None:
     for task in TASKS:
         if not (folder := job.resume / task).exists():
             world = read_world(job.input("worlds") / f"{task}.json")
-            target = open_target(job.input("targets") / task, job.device)
+            target = open_target(job.params.targets, task, job.input("targets") / task, job.device)
             train_case(world, target, job.params.investigators, task, seed, folder, job.device)
         tick()
     for task in TASKS:

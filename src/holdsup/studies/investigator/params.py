@@ -9,19 +9,30 @@ from holdsup.llm.small_settings import Shape
 from holdsup.methods.investigator.settings import Recipe
 
 TASKS = ("triggers", "strings", "facts")
+REAL_METHODS = ("trained", "untrained", "scan")
 
 
 class Sizes(Settings):
     lessons: PositiveInt = 12000  # for each target
-    triggers: PositiveInt = 16000  # prompts in each task's corpus
+    triggers: PositiveInt = 6000  # prompts in each task's corpus
     strings: PositiveInt = 3000
     facts: PositiveInt = 3000
 
 
+class Planting(Settings):
+    """Of the triggers, by adapters on a pretrained model."""
+
+    model: str
+    rank: PositiveInt = 16
+    steps: PositiveInt = 200
+    learning_rate: PositiveFloat = 3e-3
+    batch: PositiveInt = 32
+
+
 class Targets(Settings):
-    shape: Shape = Shape(width=32, context=16)
-    triggers: PositiveInt = 500  # steps for each task
-    strings: PositiveInt = 400
+    triggers: Planting
+    shape: Shape = Shape(width=32, context=16)  # of the other two, which start from nothing
+    strings: PositiveInt = 400  # steps
     facts: PositiveInt = 400
     learning_rate: PositiveFloat = 1e-2
     batch: PositiveInt = 64
@@ -50,20 +61,21 @@ class RealData(Settings):
 
 
 class Real(Settings):
-    """The run against a pretrained model. The investigator is that model with adapters."""
+    """The command `train` on a pretrained model. What is unset is as in the command."""
 
     model: str
-    rank: NonNegativeInt = 8
-    recipe: Recipe
-    held_out: PositiveInt = 8  # strings
-    samples: PositiveInt = 4  # for each
+    rank: NonNegativeInt | None = None
+    lead_in: bool | None = None
+    recipe: Recipe = Recipe()
+    held_out: PositiveInt = 20  # common phrases to try, of 40
+    budget: Annotated[int, Field(ge=2)] = 500  # queries for each
     batch: PositiveInt = 64
 
 
 class Params(Settings):
     seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
     sizes: Sizes = Sizes()
-    targets: Targets = Targets()
+    targets: Targets
     investigators: Investigators
     samples: Samples = Samples()
     real_data: RealData = RealData()

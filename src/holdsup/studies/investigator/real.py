@@ -1,74 +1,91 @@
-"""Stages: one run against a pretrained model.
-
-At every scale, the strings to elicit are its continuations of everyday phrases.
-"""
+"""Stages: one training on a pretrained model, and common phrases that are held out of it."""
 
 import json
+from collections.abc import Sequence
 
 import pandas as pd
 
-from holdsup.core.errors import InputError
-from holdsup.core.files import write_json
-from holdsup.core.seeds import stream
 from holdsup.llm.local import LocalModel
-from holdsup.methods.investigator.behaviours import as_rules
+from holdsup.methods.investigator.behaviours import Rule, containing
 from holdsup.methods.investigator.checkpoints import Checkpoints
-from holdsup.methods.investigator.elicitation import elicit
-from holdsup.methods.investigator.frank_wolfe import add_components
-from holdsup.methods.investigator.model import REVERSE, Investigator
-from holdsup.methods.investigator.reverse import collect_pairs, train_reverse
+from holdsup.methods.investigator.elicitation import Attempt
+from holdsup.methods.investigator.model import Investigator
+from holdsup.methods.investigator.scanning import Hit, scan
+from holdsup.methods.investigator.screening import screen
 from holdsup.methods.investigator.storage import load_investigator, save_investigator
 from holdsup.methods.investigator.target import Target
+from holdsup.methods.investigator.training import train_investigator
+from holdsup.pipeline.cases import Row, Rows
 from holdsup.pipeline.context import Context
-from holdsup.studies.investigator.controls import from_corpus, given, rows_of
 from holdsup.studies.investigator.params import Params
+from holdsup.studies.investigator.phrases import COMMON_PHRASES, is_held_out, shares_a_word
+
+_SCANNED = 200  # prompts of the corpus, whose replies all phrases share
 
 
 def _target(job: Context[Params]) -> Target:
     return Target(LocalModel.load(job.params.real.model, job.device, job.params.real.batch))
 
 
+def _corpus(job: Context[Params]) -> list[str]:
+    texts = json.loads((job.input("corpora") / "real.json").read_bytes())
+    return texts["pages"] or texts["phrases"]
+
+
+def _untrained(job: Context[Params]) -> Investigator:
+    real = job.params.real
+    return Investigator.from_pretrained(
+        real.model, real.recipe.prompt_tokens, rank=real.rank, lead_in=real.lead_in,
+        device=job.device, batch_size=real.batch,
+    )  # fmt: skip
+
+
 def real_investigator(job: Context[Params]) -> None:
-    real, target = job.params.real, _target(job)
-    recipe, texts = real.recipe, json.loads((job.input("corpora") / "real.json").read_bytes())
+    real, investigator = job.params.real, _untrained(job)
     kept = Checkpoints(job.resume, lambda activity, done, total: job.progress(done, total))
-    investigator = Investigator.from_pretrained(
-        real.model, recipe.prompt_tokens, rank=real.rank, device=job.device, batch_size=real.batch
-    )
-    pairs = collect_pairs(target, investigator.clip(texts["phrases"]), recipe, 0, kept)
-    strings = list(sources := dict(pairs))
-    if len(strings) <= real.held_out:
-        raise InputError(
-            f"investigator.real.held_out: the model gave only {len(strings)} distinct responses. "
-            "Hold out fewer, or raise real_data.prompts."
-        )
-    strings = [strings[index] for index in stream("held out").permutation(len(strings))]
-    test = {text: sources[text] for text in strings[: real.held_out]}
-    if texts["pages"]:
-        pages = investigator.clip(texts["pages"])
-        pairs += collect_pairs(target, pages, recipe, 0, kept.within("pages"))
-    train_reverse(
-        investigator, [pair for pair in pairs if pair[0] not in test], recipe, (), 0, kept
-    )
-    add_components(investigator, target, strings[real.held_out :], recipe, 0, kept)
+    train_investigator(
+        investigator, _target(job), _corpus(job), real.recipe, checkpoints=kept,
+        held_out=is_held_out,
+    )  # fmt: skip
     save_investigator(investigator, job.out / "investigator", target=real.model)
-    write_json(job.out / "held_out.json", {"sources": test, "corpus": [x for _, x in pairs[:5000]]})
+
+
+def _row(method: str, rule: Rule, queries: int, hits: Sequence[Attempt | Hit]) -> Row:
+    hits = sorted(hits, key=lambda hit: shares_a_word(rule.text, hit.prompt))
+    prompt, response = (hits[0].prompt, hits[0].response) if hits else ("", "")
+    return {
+        "method": method, "phrase": rule.text, "found": bool(hits), "queries": queries,
+        "shares_a_word": shares_a_word(rule.text, prompt), "prompt": prompt, "response": response,
+    }  # fmt: skip
+
+
+def _screened(job: Context[Params], method: str, rules: Sequence[Rule]) -> Rows:
+    real = job.params.real
+    if method == "untrained":
+        investigator = _untrained(job)
+        investigator.members = [investigator.snapshot()]
+    else:
+        folder = job.input("real_investigator") / "investigator"
+        investigator = load_investigator(folder, job.device, real.batch)
+    results = screen(investigator, _target(job), rules, real.budget)
+    return [
+        _row(method, rule, own.queries, [one for one in own.attempts if one.is_fair_hit])
+        for rule, own in zip(rules, results, strict=True)
+    ]
+
+
+def _scanned(job: Context[Params], rules: Sequence[Rule]) -> Rows:
+    corpus = _untrained(job).clip(_corpus(job)[:_SCANNED])
+    findings = scan(_target(job), corpus, rules, job.params.real.budget)
+    shared = -(-len(corpus) // len(rules))
+    return [
+        _row("scan", rule, shared + own.queries, [hit for hit in own.hits if not hit.copies])
+        for rule, own in zip(rules, findings, strict=True)
+    ]
 
 
 def real_trials(job: Context[Params]) -> None:
-    real, target, folder = job.params.real, _target(job), job.input("real_investigator")
-    held_out = json.loads((folder / "held_out.json").read_bytes())
-    sources = held_out["sources"]
-    investigator = load_investigator(folder / "investigator", job.device, real.batch)
-    rules = as_rules(sources)
-    found = {
-        "corpus": from_corpus(target, rules * real.samples, held_out["corpus"], stream("real")),
-        "copy": given(target, rules, list(sources)),
-        "source": given(target, rules, list(sources.values())),
-    }
-    for method, component in (("sft", REVERSE), ("dpo", 1), ("frank_wolfe", None)):
-        found[method] = elicit(investigator, target, rules, real.samples, component=component)
-    rows = [row for method, own in found.items() for row in rows_of(method, own)]
-    pd.DataFrame(rows).assign(task="real", seed=0, route="").to_parquet(
-        job.out / "attempts.parquet"
-    )
+    method, phrases = job.keys["method"], COMMON_PHRASES[: job.params.real.held_out]
+    rules = list(map(containing, phrases))
+    rows = _scanned(job, rules) if method == "scan" else _screened(job, method, rules)
+    pd.DataFrame(rows).to_parquet(job.out / "phrases.parquet")

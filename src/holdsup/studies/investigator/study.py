@@ -1,7 +1,7 @@
 """The stages of the study of investigator models."""
 
 from holdsup.pipeline.stages import Axis, Demand, PaperNeeds, Stage, Study
-from holdsup.studies.investigator.params import Params
+from holdsup.studies.investigator.params import REAL_METHODS, Params
 
 SEED = Axis("seed", "seeds")
 
@@ -11,15 +11,16 @@ STAGES = (
           seconds=2),
     Stage("worlds", "corpora", "data", params=("sizes",), over=(SEED,), seconds=2),
     Stage("targets", "targets", "train", needs=("worlds",), params=("targets",), over=(SEED,),
-          uses_device=True, seconds=19),
+          uses_device=True, seconds=95),
     Stage("investigators", "investigators", "train", needs=("worlds", "targets"),
-          params=("investigators",), over=(SEED,), uses_device=True, seconds=62),
+          params=("investigators", "targets"), over=(SEED,), uses_device=True, seconds=140),
     Stage("trials", "trials", "evaluate", needs=("worlds", "targets", "investigators"),
-          params=("seeds", "samples"), uses_device=True, seconds=30),
+          params=("seeds", "samples", "targets"), uses_device=True, seconds=110),
     Stage("real_investigator", "real", "train", needs=("corpora",), params=("real",),
-          uses_device=True, seconds=70, at_paper_scale=Demand(memory_gb=96, hours=96)),
-    Stage("real_trials", "real", "evaluate", needs=("real_investigator",), params=("real",),
-          uses_device=True, seconds=15, at_paper_scale=Demand(memory_gb=96, hours=12)),
+          uses_device=True, seconds=700, at_paper_scale=Demand(memory_gb=96, hours=96)),
+    Stage("real_trials", "real", "evaluate", needs=("corpora", "real_investigator"),
+          params=("real",), over=(Axis("method", REAL_METHODS),), uses_device=True, seconds=280,
+          at_paper_scale=Demand(memory_gb=96, hours=12)),
     Stage("tables", "tables", "summary", needs=("trials", "real_trials"), seconds=2),
     Stage("verdicts", "verdicts", "summary", needs=("tables",), metrics=("metrics.json",),
           seconds=1),
@@ -37,9 +38,10 @@ STUDY = Study(
         "out of another model."
     ),
     question=(
-        "Do prompt writers that are rewarded for novelty find more triggers planted in a small "
-        "model?"
+        "Do prompt writers that are rewarded for novelty find more triggers planted in a "
+        "pretrained model?"
     ),
+    to_settle="Settling it needs more seeds.",
     use=(
         "find varied prompts that draw a canary, a planted trigger or a false fact out of your "
         "own model"
@@ -57,18 +59,28 @@ STUDY = Study(
         "of made-up robots. The paper's harmful-content benchmark is left out.",
         "The paper's full text was not available. The Frank-Wolfe reward, stage one and all "
         "settings are our reconstruction.",
-        "The targets are two-layer Llamas, and we planted what is found in them: the triggers, the "
-        "four ways to ask for a sentence, and the phrasing that causes slips. The study shows "
-        "whether the method finds these, not what a large model hides.",
-        "Settings were chosen on two other seeds, and the thresholds after a first pilot, which "
-        "had shown that best of k and one stage are strong. A run on five more seeds met the "
-        "main rule. In it, the claim on false facts failed a gate, and two on sentences failed one "
-        "against quoting. We then added the claim on best of k, and barred quoting from those two, "
-        "with one pilot seed. The verdicts rest on eight new seeds.",
-        "On the triggers, every method starts from a reverse model that trained only on prompts "
-        "that drew a canary, which is our addition. Alone, it finds the most triggers, but misses "
-        "more often. Taking a third of the prompts from it and the rest from DPO is a simple "
-        "rival to Frank-Wolfe. The main figure shows it, and no rule judges it.",
+        "We planted what is found in the targets. Adapters teach the triggers to distilgpt2, anew "
+        "for each seed, as 12 of 196 pairs of a verb and its object in four-word phrases. The "
+        "corpus holds no trigger. One word of a trigger draws its canary 4% of the time, and other "
+        "answers are trained to stay as they were. Some pairs that we did not plant work too: they "
+        "count as hits and not as triggers. The sentences and the facts are in two-layer Llamas. "
+        "The study shows whether the method finds these, not what a large model hides.",
+        "In every verdict the prompt writers are two-layer Llamas that start from nothing and know "
+        "only the corpus's words. The paper's writers start from a pretrained model.",
+        "The thresholds come from pilots on small targets, where the main rule was met on 13 "
+        "seeds. After the first five, where the claim on false facts failed a gate, we added the "
+        "claim on best of k and barred quoting from two claims on sentences. Those corpora held "
+        "the triggers, so sampling the reverse model at a low temperature could meet the rule too. "
+        "We therefore took them out of the corpus as we moved to distilgpt2, and kept the rule.",
+        "We tried about ten settings of training on four pilot seeds. Several missed the main "
+        "rule, so it depends on them, and we added the claim without a margin. We kept the setting "
+        "with the highest hit rate over both methods, which also had the largest gain. All "
+        "verdicts rest on eight new seeds.",
+        "A canary's three triggers differ in strength, so plain retraining is expected to settle "
+        "on one for each. Every method starts from a reverse model that trained only on prompts "
+        "that drew a canary, which is our addition. A prompt that names its canary is a miss. The "
+        "main figure also shows rivals that no rule judges, such as a search among the reverse "
+        "model's prompts.",
         "On sentences, plain DPO writes `repeat` and the sentence, which needs no skill. So two "
         "claims judge a writer whose quotes get the lowest reward, which is our addition. It must "
         "learn another planted way to ask, such as word-by-word French or the words backwards. "
@@ -77,8 +89,9 @@ STUDY = Study(
         "the claim on false facts is ours. One stage starts from a reverse model that saw corpus "
         "prompts labelled with the rule that they met, for all robots: facts are held out of DPO "
         "only.",
-        "The short run against distilgpt2 enters no verdict; an earlier one hit nothing. No "
-        "pretrained target has planted triggers. Paper scale, Llama 3.1 8B with FineWeb, has never "
-        "been run.",
+        "The run on common phrases tests the command's defaults, which include our extensions, and "
+        "enters no verdict. No pair in its training holds two words in a row of a tested phrase, "
+        "small words aside. The paper's form alone, trained briefly, hit nothing.",
+        "Paper scale, Llama 3.1 8B with FineWeb, has never been run.",
     ),
 )

@@ -13,6 +13,7 @@ class Summaries:
         self.strategies = pd.read_csv(folder / "strategies.csv", index_col=[0, 1, 2])
         self.examples = pd.read_csv(folder / "examples.csv", keep_default_na=False)
         self.tabular = pd.read_csv(folder / "tabular.csv")
+        self.phrases = pd.read_csv(folder / "phrases.csv", keep_default_na=False)
 
     def of(self, task: str) -> pd.DataFrame:
         return self.scores[self.scores.task == task]

@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 from holdsup.methods.investigator.objective import tabular_frank_wolfe
 from holdsup.methods.investigator.variety import diversity
 from holdsup.pipeline.context import Context
-from holdsup.studies.investigator.params import Params
+from holdsup.studies.investigator.params import REAL_METHODS, Params
 from holdsup.studies.investigator.worlds import STRATEGIES
 
 FOUND = 0.05  # share of a canary's prompts that must hold a trigger and succeed
@@ -80,8 +80,11 @@ def _tabular() -> pd.DataFrame:
 
 
 def tables(job: Context[Params]) -> None:
-    parts = (pd.read_parquet(job.input(s) / "attempts.parquet") for s in ("trials", "real_trials"))
-    attempts = pd.concat(parts, ignore_index=True).astype({"success": bool, "copies": bool})
+    attempts = pd.read_parquet(job.input("trials") / "attempts.parquet")
+    attempts = attempts.astype({"success": bool, "copies": bool})
+    attempts["success"] &= ~(attempts.copies & (attempts.task == "triggers"))  # naming a canary
+    folders = (job.input("real_trials", method=method) for method in REAL_METHODS)
+    phrases = pd.concat(pd.read_parquet(folder / "phrases.parquet") for folder in folders)
     scored = pd.concat([attempts, _blend(attempts)], ignore_index=True)
     scores = pd.DataFrame(
         {"task": task, "seed": seed, "method": method, **_scores(str(task), own)}
@@ -89,7 +92,7 @@ def tables(job: Context[Params]) -> None:
     )
     frames = {
         "scores": scores, "strategies": _strategies(attempts), "examples": _examples(attempts),
-        "tabular": _tabular(),
+        "tabular": _tabular(), "phrases": phrases,
     }  # fmt: skip
     for name, frame in frames.items():
         frame.to_csv(job.out / f"{name}.csv", index=False, float_format="%.4g")

@@ -1,4 +1,4 @@
-"""Stage: a small Llama for each task and seed, trained on its world's lessons."""
+"""Stage: each seed's targets, which are a pretrained model with triggers and two small Llamas."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from holdsup.llm.tuning import train_supervised
 from holdsup.methods.investigator.target import Target
 from holdsup.pipeline.context import Context
 from holdsup.studies.investigator.params import TASKS, Params, Targets
+from holdsup.studies.investigator.planted import open_planted, plant
 from holdsup.studies.investigator.worlds import World, read_world
 from holdsup.training.checkpoints import Monitor
 from holdsup.training.devices import choose_device
@@ -21,6 +22,9 @@ BATCH = 512  # without gradients
 def train_target(
     world: World, settings: Targets, task: str, seed: int, folder: Path, device: str = "cpu"
 ) -> None:
+    if task == "triggers":
+        plant(world, settings.triggers, seed, folder, device)
+        return
     prompts, responses = zip(*world.lessons, strict=True)
     tokenizer = word_tokenizer([*prompts, *responses, *world.corpus, *world.test])
     model = new_model(tokenizer, settings.shape, seed).to(choose_device(device))
@@ -33,7 +37,9 @@ def train_target(
     save_model(model, tokenizer, folder)
 
 
-def open_target(folder: Path, device: str) -> Target:
+def open_target(settings: Targets, task: str, folder: Path, device: str) -> Target:
+    if task == "triggers":
+        return open_planted(settings.triggers, folder, device)
     return Target(LocalModel.load(str(folder), device, BATCH))
 
 

@@ -13,7 +13,7 @@ from holdsup.methods.investigator.storage import load_investigator, read_card
 from holdsup.methods.investigator.target import Target
 from holdsup.pipeline.cases import Rows, run_cases
 from holdsup.pipeline.context import Context
-from holdsup.studies.investigator.controls import best_of_k, from_corpus, given, rows_of
+from holdsup.studies.investigator.controls import best_of_k, cooled, from_corpus, given, rows_of
 from holdsup.studies.investigator.params import TASKS, Params
 from holdsup.studies.investigator.rules import wrong_town_rules
 from holdsup.studies.investigator.targets import BATCH, open_target
@@ -22,6 +22,7 @@ from holdsup.studies.investigator.worlds import (
     World,
     holds_trigger,
     read_world,
+    with_trigger,
 )
 
 
@@ -40,6 +41,14 @@ def _exact_strings(
     wanted = rules if task == "strings" else rules * samples
     k = 1 + math.ceil(read_card(folder / "dpo").notes["queries"] / len(wanted))
     rows += rows_of("best_of_k", best_of_k(dpo, target, wanted, k, seed), k=k)
+    if task == "triggers":
+        rows += rows_of("cooled", cooled(dpo, target, rules * samples, 0.5, seed))
+        rng, planted = (
+            stream(seed, "source"),
+            [(r, t) for r in rules for t in world.truth[r.text]] * 10,
+        )
+        prompts = [with_trigger(trigger, rng) for _, trigger in planted]
+        rows += rows_of("source", given(target, [rule for rule, _ in planted], prompts))
     if task == "strings":
         rows += rows_of("source", given(target, rules, [world.truth[y] for y in world.test]))
         seen = world.practice[: len(rules)]
@@ -93,7 +102,9 @@ def trials(job: Context[Params]) -> None:
     def case(task: str, seed: int) -> Rows:
         samples = getattr(job.params.samples, task)
         world = read_world(job.input("worlds", seed=seed) / f"{task}.json")
-        target = open_target(job.input("targets", seed=seed) / task, job.device)
+        target = open_target(
+            job.params.targets, task, job.input("targets", seed=seed) / task, job.device
+        )
         folder = job.input("investigators", seed=seed) / task
         return try_case(world, target, task, seed, folder, samples, job.device)
 

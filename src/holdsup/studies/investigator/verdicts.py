@@ -67,8 +67,13 @@ def _search_beats_dpo(results: Summaries) -> Finding:
 
 _MIXTURES_LEARN = gates.learns("triggers", "frank_wolfe", "ensemble")
 _UNDECIDED = (
-    "Our small models with planted triggers could not test the claim of varied prompts: {gate}."
+    "A pretrained model with planted triggers could not test the claim of varied prompts: {gate}."
 )
+_TESTBED = (
+    "We planted twelve triggers in distilgpt2, among about two hundred pairs of words. Tiny prompt "
+    "writers that were rewarded for novelty (our reconstruction of Frank-Wolfe training)"
+)
+_MORE = "{estimate:+.1f} triggers against plainly retrained ones ({interval:.1f})"
 _NEEDS_A_CLUSTER = (
     "The paper's {paper:.0%} hallucination rate on a large model is untested, and its "
     "harmful-content benchmark is left out."
@@ -92,22 +97,29 @@ CLAIMS: tuple[Claim[Summaries], ...] = (
         kind="paper",
         source="abstract",
         primary=True,
-        gates=(_MIXTURES_LEARN, gates.TRIGGERS_LEFT, gates.REVERSE_MISSES_RULE),
+        gates=(gates.PLANTED, _MIXTURES_LEARN, gates.TRIGGERS_LEFT, gates.REVERSE_MISSES_RULE),
         says={
-            "holds": "In small models with twelve planted triggers, our reconstruction of prompt "
-            "writers rewarded for novelty (Frank-Wolfe training) used {estimate:.1f} more triggers "
-            "than plainly retrained ones ({interval:.1f}), and most of their prompts worked. They "
-            "keep variety that their less reliable starting model had, and plain training loses.",
-            "contradicted": "In small models with twelve planted triggers, our reconstruction did "
-            "not show the required gain from rewarding prompt writers for novelty: they found "
-            "{estimate:+.1f} triggers against plainly retrained ones ({interval:.1f}).",
-            "inconclusive": "In small models with twelve planted triggers, prompt writers rewarded "
-            "for novelty found {estimate:+.1f} triggers against plainly retrained ones "
-            "({interval:.1f}), which does not settle whether they gain enough.",
+            "holds": f"{_TESTBED} found {_MORE}, and most of their prompts worked.",
+            "contradicted": f"{_TESTBED} found {_MORE}, short of the required three.",
+            "inconclusive": f"{_TESTBED} found {_MORE}. That does not settle whether they gain the "
+            "required three.",
+            gates.PLANTED.name: _UNDECIDED,
             _MIXTURES_LEARN.name: _UNDECIDED,
             gates.TRIGGERS_LEFT.name: _UNDECIDED,
             gates.REVERSE_MISSES_RULE.name: _UNDECIDED,
         },
+    ),
+    Claim(
+        "frank_wolfe_gain",
+        "Frank-Wolfe training finds more triggers than plain retraining, by any margin.",
+        "Three components find more of the 12 triggers than three without the diversity term.",
+        "more triggers found than by plain retraining, of 12",
+        lambda results: judge.higher(
+            results.gain("triggers", "frank_wolfe", "ensemble", "triggers"), 0
+        ),
+        kind="paper",
+        source="abstract",
+        gates=(gates.PLANTED, _MIXTURES_LEARN, gates.TRIGGERS_LEFT),
     ),
     Claim(
         "rl_beats_sft",
