@@ -1,4 +1,4 @@
-"""Files of the first release, which every later one must open. They are never regenerated."""
+"""Files of each format, which every later version must open. They are never regenerated."""
 
 import shutil
 from pathlib import Path
@@ -31,6 +31,13 @@ def test_an_investigator_gives_the_recorded_densities(name):
     investigator = load_investigator(name, "cpu")
     densities = investigator.log_density(investigator.examples(["a", "b c"], ["d", "a b"]))
     assert densities == pytest.approx(read_json(SAVED / "densities.json")[name], abs=1e-4)
+
+
+def test_a_writer_of_lead_ins_gives_the_recorded_densities():
+    folder = SAVED.with_name("2")
+    investigator = load_investigator(folder / "lead_in", "cpu")
+    densities = investigator.log_density(investigator.examples(["a", "b c"], ["d", "a b"]))
+    assert densities == pytest.approx(read_json(folder / "densities.json"), abs=1e-4)
 
 
 def test_elicit_gives_the_recorded_result(holdsup):
