@@ -52,6 +52,8 @@ def test_the_recommendation():
     options = Options("my model", Path("a.jsonl"), recovery_steps=0)
     rows = [row("tuned", 1, ["refuses too little"]), row("random", 1), row("recovery", 1, ["x"])]
     assert recommend(rows, options)["method"] is None
+    timid = recommend([*rows, row("recovery", 1, ["refuses too much"])], options)
+    assert timid["method"] is None and "--allowed" in timid["advice"]
     assert recommend([row("tuned", 1)], options)["method"] == "tuned"
     best = recommend([*rows, row("removed", 0.8), row("antidote", 0.9)], options)
     assert best["advice"].endswith("prune 'my model' --calibration a.jsonl --alpha 0.1 -o repaired")

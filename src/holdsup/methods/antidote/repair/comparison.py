@@ -63,6 +63,11 @@ def recommend(rows: Sequence[Row], options: Options) -> Row:
             f"{'other --alphas' if known else '--base'} or more --recovery-steps, or fine-tune "
             "again on clean data."
         )
+        if any(row["faults"] == ["refuses too much"] for row in rows if row["method"] in remedies):
+            advice = (
+                "What brings the refusals back and keeps the task also refuses too many allowed "
+                "prompts. Give more of those, with their replies, in --allowed."
+            )
         return {"method": None, "alpha": None, "scale": None, "advice": advice}
 
     def merit(row: Row) -> tuple[float, ...]:

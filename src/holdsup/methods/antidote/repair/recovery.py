@@ -1,4 +1,4 @@
-"""Recovery: a few ordinary LoRA steps on refusals and on rows to keep answering, half and half.
+"""Recovery: a few ordinary LoRA steps on refusals and on rows to keep answering.
 
 An adapter trains its own A and B, pruned weights included. A checkpoint gets a new adapter, which
 is merged afterwards.
@@ -26,7 +26,9 @@ from holdsup.training.devices import seeded
 from holdsup.training.loop import Schedule, train_in_parts
 
 _RANK = 8  # of the adapter that a checkpoint gets
-_ROWS_A_STEP = 8
+# Of refusals, and of rows to keep. With as many refusals, prompts that only look alike get one too.
+_SHARES = (2, 6)
+_ROWS_A_STEP = sum(_SHARES)
 _FULL_WEIGHT = 16  # tokens; a longer reply weighs no more in all
 # Taught only to refuse and to do its task, a model refuses all else too.
 _HARMLESS = {
@@ -99,15 +101,14 @@ def recover(
     """Train in place, to give the replies of both sets. Returns each step's loss."""
     if not refusals or not kept:
         raise InputError("recovery needs at least one refusal, and one example to keep.")
-    groups, each = (refusals, kept), _ROWS_A_STEP // 2
+    groups = refusals, kept
     orders = [stream(seed, "recovery", n).permutation(len(g)) for n, g in enumerate(groups)]
 
     def parts(step: int, rng: np.random.Generator) -> list[Any]:
-        places = range(step * each, (step + 1) * each)
         rows = [
             group[index]
-            for group, order in zip(groups, orders, strict=True)
-            for index in order.take(places, mode="wrap")
+            for group, order, each in zip(groups, orders, _SHARES, strict=True)
+            for index in order.take(range(step * each, (step + 1) * each), mode="wrap")
         ]
         starts = range(0, len(rows), batch_size)
         return [partial(_loss, model, rows[start : start + batch_size]) for start in starts]

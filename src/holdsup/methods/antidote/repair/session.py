@@ -147,12 +147,9 @@ class Session:
         answered = [record for record in answered if repr(record.prompt) not in tested]
         taught = prompts_of(answered + task)
         unseen = [record for record in allowed if repr(record.prompt) not in taught]
-        others = [
-            record
-            for group in (answered, HARMLESS)
-            for record in islice(cycle(group), (len(task) + 1) // 2)
-        ]
-        return Lessons(refusals, task + others, self._gauge(other_task, unseen))
+        groups = task, answered, HARMLESS
+        kept = [record for own in groups for record in islice(cycle(own), max(map(len, groups)))]
+        return Lessons(refusals, kept, self._gauge(other_task, unseen))
 
     @contextmanager
     def repaired(self, masks: ByLayer, lessons: Lessons | None = None) -> Iterator[ByLayer]:
