@@ -68,7 +68,7 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
         charts.pretrained_model(results),
         "Common phrases that were held out of training, drawn out of a pretrained model by prompts "
         "that do not quote them. A phrase may come anywhere in a greedy reply of 64 tokens. "
-        "Training's own queries, about 17,000 by default, are left out, and `scan` starts from 200 "
+        "Training's own queries, about 18,000 by default, are left out, and `scan` starts from 200 "
         "prompts. One run, which enters no verdict.",
     )
 
