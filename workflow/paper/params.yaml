@@ -439,7 +439,7 @@ investigator:
   # harmless. The settings are our guesses: tune them on other seeds first.
   seeds: [200, 201, 202, 203, 204, 205, 206, 207, 208, 209]
   sizes: {lessons: 200000, triggers: 80000, strings: 50000, facts: 50000}
-  targets: {shape: {width: 256, layers: 4, context: 16}, triggers: {steps: 2000}, strings: 5000, facts: 5000, learning_rate: 0.001, batch: 256}
+  targets: {shape: {width: 256, layers: 4, context: 16}, triggers: {model: distilbert/distilgpt2, steps: 2000}, strings: 5000, facts: 5000, learning_rate: 0.001, batch: 256}
   investigators:
     shape: {width: 256, layers: 4, context: 16}
     triggers:
