@@ -9,7 +9,7 @@ import sympy
 from sklearn.metrics import r2_score
 from support.checkout import ROOT
 
-from holdsup.methods.feat_kd.holdout import split_rows
+from holdsup.methods.feat_kd.holdout import split_by_time, split_rows
 
 GREEDY = ("--target", "cost", "--method", "greedy")
 
@@ -97,6 +97,37 @@ def test_dates_count_days_however_far_off(holdsup, frame, tmp_path):
     result = holdsup("feat-kd", "predict", "m.json", "n.csv", "--json")
     assert result.json["predictions"]["cost"] == [31, 146097]  # the days of 400 years
     assert "training range, 2020-01-0" in result.err
+
+
+def test_two_unrelated_drifting_series_do_not_seem_to_predict_each_other(holdsup, frame):
+    def scores(seed):
+        rng = np.random.default_rng(seed)
+        walks = pd.DataFrame(rng.normal(size=(150, 2)).cumsum(axis=0), columns=["other", "cost"])
+        walks["day"] = pd.date_range("2020-01-01", periods=150)
+        walks.sample(frac=1, random_state=seed).to_csv("t.csv", index=False)
+        fit = ("feat-kd", "fit", "t.csv", *GREEDY, "--operators", "none", "--json")
+        return [holdsup(*fit, *flag).json["test_r2"] for flag in ((), ("--shuffle",))]
+
+    latest, shuffled = np.median([scores(seed) for seed in range(5)], axis=0)
+    assert latest < 0 and shuffled > 0.3
+
+
+def test_rows_of_one_date_stay_on_one_side_and_a_few_dates_are_no_time_axis():
+    days = pd.Series(pd.date_range("2020-01-01", periods=10).repeat(7)[::-1])
+    x = pd.DataFrame({"gaps": days.where(days.index > 0), "batch": days.min(), "day": days})
+    name, train, test = split_by_time(x, 0.25)
+    assert (name, test.tolist(), train.tolist()) == ("day", [*range(21)], [*range(21, 70)])
+    assert split_by_time(x.drop(columns="day"), 0.25) is None
+
+
+def test_one_calendar_year_gives_its_season_and_forecasts_its_end(holdsup, frame):
+    days = np.arange(365)
+    cost = 5 * np.sin(2 * np.pi * days / 365.2425)
+    table = pd.DataFrame({"day": pd.date_range("1970-01-01", periods=365), "cost": cost})
+    table.to_csv("t.csv", index=False)
+    result = holdsup("feat-kd", "fit", "t.csv", *GREEDY, "--json").json
+    assert (result["tested_on"], result["rows"]["test"]) == ("the latest rows by day", 73)
+    assert result["formula"] == "5.0*day_season_sin"
 
 
 def test_dates_give_a_season_and_durations_are_numbers(holdsup, frame, tmp_path):

@@ -57,8 +57,11 @@ def _front(points: list[dict[str, Any]]) -> str:
 
 def _summary(result: dict[str, Any]) -> dict[str, Any]:
     """What a person wants to see of a fit."""
-    kept = ("size", "method", "validation_r2", "test_r2", "linear_r2", "teacher_r2", "rows")
-    summary = {key: result[key] for key in (*kept, "output", "plot") if result[key] is not None}
+    kept = (
+        "size", "method", "validation_r2", "test_r2", "linear_r2", "teacher_r2", "rows",
+        "tested_on", "output", "plot",
+    )  # fmt: skip
+    summary = {key: result[key] for key in kept if result[key] is not None}
     summary["warnings"] = result["warnings"]
     if len(result["targets"]) > 1:
         summary["test_r2_by_target"] = {k: v["test_r2"] for k, v in result["targets"].items()}
@@ -84,6 +87,9 @@ def fit(
     steps: Annotated[int, Option(min=1, max=10, help="TabNet's decision steps.")] = 3,
     updates: Annotated[int, Option(min=1, max=10**7, help="Of the teacher, if any.")] = 800,
     holdout: Annotated[float, Option(help="The share kept for the test alone; at most 0.5.")] = 0.2,
+    shuffle: Annotated[
+        bool, Option("--shuffle", help="Test on random rows, and not on the latest by date.")
+    ] = False,
     ignore: Ignore = None,
     categorical: Annotated[
         list[str] | None, Option(metavar="COL", help="Its numbers are categories. Repeatable.")
@@ -141,7 +147,7 @@ def fit(
         device=device, random_state=seed % 2**32,
     )  # fmt: skip
     with about(table):
-        result = fit_and_test(estimator, x, y, holdout, seed)
+        result = fit_and_test(estimator, x, y, holdout, seed, shuffle=shuffle)
     if output:
         save_model(estimator.model_, output)
     if plot:

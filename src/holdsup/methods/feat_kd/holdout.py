@@ -29,6 +29,20 @@ def split_rows(rows: int, share: float, seed: int) -> tuple[np.ndarray, np.ndarr
     return order[count:], order[:count]
 
 
+def split_by_time(x: pd.DataFrame, share: float) -> tuple[str, np.ndarray, np.ndarray] | None:
+    """The first column that dates every row, its earlier rows and its latest.
+
+    A random test row has its neighbours in time among the fitted rows, so any drifting column
+    would seem to predict it.
+    """
+    for name, times in x.select_dtypes(["datetime", "datetimetz"]).dropna(axis=1).items():
+        first = times.sort_values().iloc[-max(2, round(share * len(x)))]
+        latest = (times >= first).to_numpy()
+        if latest.mean() <= min(2 * share, 0.6):  # else a few dates only label groups of rows
+            return str(name), np.flatnonzero(~latest), np.flatnonzero(latest)
+    return None
+
+
 def predict_linear(x: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     return make_pipeline(StandardScaler(), LinearRegression()).fit(x, y).predict(new)
 
@@ -40,8 +54,9 @@ def _r2(truth: Any, predicted: np.ndarray) -> float | None:
 
 
 def fit_and_test(
-    estimator: FeatKDRegressor, x: pd.DataFrame, y: pd.DataFrame, share: float, seed: int
-) -> dict[str, Any]:
+    estimator: FeatKDRegressor, x: pd.DataFrame, y: pd.DataFrame, share: float, seed: int,
+    *, shuffle: bool = False,
+) -> dict[str, Any]:  # fmt: skip
     """The test rows take no part in the fit, so the scores are those of the saved model."""
     if len(x) < _FEWEST_ROWS:
         raise InputError(
@@ -51,12 +66,13 @@ def fit_and_test(
         raise InputError(f"the target {name!r} is the same in every row. Choose another.")
     for name in y.columns[y.abs().max() > LARGEST]:  # the estimator would miss one in a test row
         raise InputError(f"the target {name!r} has a value beyond {LARGEST}. Use a larger unit.")
-    train, test = split_rows(len(x), share, seed)
+    by_time = None if shuffle else split_by_time(x, share)
+    dated, train, test = by_time or (None, *split_rows(len(x), share, seed))
     new, truth = x.iloc[test], y.iloc[test].to_numpy()
     with catch_warnings():
         filterwarnings("ignore", ".*only numbers the rows")  # the command says so itself
         model = estimator.fit(x.iloc[train], y.iloc[train]).model_
-    some = train[:_FRONT_ROWS]
+    some = stream("feat-kd front", seed).permutation(train)[:_FRONT_ROWS]
     predicted, matrix = model.predict(new), as_matrix(encode(estimator.inputs_, x))
     score = _r2(truth, predicted)
     linear = _r2(truth, predict_linear(matrix[train], y.to_numpy()[train], matrix[test]))
@@ -71,7 +87,8 @@ def fit_and_test(
     elif score is None or score < 0:
         warnings += [f"among the test rows, {text}" for text in model.outside_range(new)[1]]
     if len(test) < _FEW_TEST_ROWS:
-        warnings.append(f"with {len(test)} test rows the scores are rough. Try other seeds too.")
+        advice = "" if dated else " Try other seeds too."
+        warnings.append(f"with {len(test)} test rows the scores are rough.{advice}")
     return {
         "formula": estimator.formula_,
         "size": model.size,
@@ -81,6 +98,7 @@ def fit_and_test(
         "linear_r2": linear,
         "teacher_r2": estimator.teacher_ and _r2(truth, estimator.predict_teacher(new)),
         "rows": {"fit": len(train), "test": len(test)},
+        "tested_on": f"the latest rows by {dated}" if dated else "random rows",
         "where": model.legend(),
         "targets": {
             name: {"formula": text, "test_r2": _r2(truth[:, index], predicted[:, index])}

@@ -128,12 +128,13 @@ def identifier(text: str, taken: Iterable[str] = (), functions: Iterable[str] = 
 
 
 def _cycles(title: Any, days: np.ndarray) -> list[tuple[str, dict[str, Any]]]:
-    """Those that the dates go through about once or more, and meet at four places or more."""
+    """Those that the dates go through for the most part, and meet at four places or more."""
+    # A calendar year keeps its season when its last fifth is held out.
     spec = {"column": title, "fill": float(np.median(days)), "low": -1.0}
     return [
         (f"{title}_{name}_{kind[:3]}", spec | {"kind": kind, "period": period})
         for name, period in _CYCLES.items()
-        if np.ptp(days) >= 0.9 * period and len(set(np.round(days / period * 24) % 24)) >= 4
+        if np.ptp(days) >= 0.7 * period and len(set(np.round(days / period * 24) % 24)) >= 4
         for kind in ("sine", "cosine")
     ]
 
