@@ -51,8 +51,14 @@ STUDY = Study(
         "regression also uses those rows. The paper describes neither step.",
         "The paper's models nearly always have six formulas, where some of our units are dead or "
         "repeat a formula, so its teacher or its search differs from ours in a way that we have "
-        "not found. In pilots of a few splits, its scores were not reached with pytorch-tabnet at "
-        "the paper's epochs, without our last layer's bias, or by copying units before their ReLU.",
+        "not found. In pilots of a few splits, its scores were not reached without our last "
+        "layer's bias, or by copying units before their ReLU.",
+        "The paper's teacher is probably pytorch-tabnet with its default seed, on standardised "
+        "targets. In pilots of two or three splits, that came within about 0.005 of its teacher's "
+        "mean scores on houses, cpu_small and puma8nh, and got stuck on enb as its teacher did. "
+        "Yet those teachers' formulas averaged only 0.58, 0.95 and 0.50 on the three tables. On "
+        "one split, the best of twelve of our own teachers' formulas, chosen on validation rows, "
+        "scored 0.60, 0.96 and 0.56.",
         "The tables are the paper's seven distinct ones from PMLB (its two cpu_act tables hold the "
         "same rows), and enb and atp1d from Mulan. Its synthetic tables, Rossmann, SARCOS and "
         "three more multi-target tables are not run. Formulas are searched on at most 5,000 rows.",
