@@ -1,4 +1,4 @@
-"""One round of DPO beside trl's DPOTrainer: the same model, pairs, batches' size and steps."""
+"""A scan beside transformers' batched `generate`, and one round of DPO beside trl's DPOTrainer."""
 
 import harness  # isort: skip
 
@@ -12,13 +12,48 @@ from trl import DPOConfig, DPOTrainer
 
 from holdsup.core.seeds import stream
 from holdsup.llm.likelihood import measure_log_probs
+from holdsup.llm.local import LocalModel
 from holdsup.llm.small import new_model, word_tokenizer
 from holdsup.llm.small_settings import Shape
+from holdsup.methods.investigator.behaviours import REPLY_TOKENS, containing
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.preferences import dpo_update
+from holdsup.methods.investigator.scanning import scan
 from holdsup.methods.investigator.settings import Dpo
+from holdsup.methods.investigator.target import Target
+from holdsup.studies.investigator.openings import everyday_phrases
 
 PAIRS, SETTINGS = 128, Dpo(steps=8, batch=32, learning_rate=1e-3)  # two passes over the pairs
+SCANNED, WATCHED = 64, ("the kitchen", "a lot of", "my friends")
+
+
+def compare_scans() -> dict:
+    local = LocalModel.load("distilbert/distilgpt2", "cpu")
+    prompts = everyday_phrases(SCANNED, stream("benchmark"))
+    rules, tokenizer = list(map(containing, WATCHED)), deepcopy(local.tokenizer)
+    tokenizer.pad_token = tokenizer.eos_token
+
+    def ours() -> list[set[str]]:
+        return [{hit.prompt for hit in own.hits} for own in scan(Target(local), prompts, rules, 0)]
+
+    def theirs() -> list[set[str]]:
+        inputs = tokenizer(prompts, padding=True, padding_side="left", return_tensors="pt")
+        rows = local.model.generate(
+            **inputs, do_sample=False, max_new_tokens=REPLY_TOKENS,
+            pad_token_id=tokenizer.eos_token_id,
+        )  # fmt: skip
+        said = tokenizer.batch_decode(
+            rows[:, inputs.input_ids.shape[1] :], skip_special_tokens=True
+        )
+        return [{x for x, y in zip(prompts, said, strict=True) if rule.check(y)} for rule in rules]
+
+    expected = theirs()
+    return harness.compare(
+        f"Scan distilgpt2 on {SCANNED} prompts", "transformers' generate", ours, theirs,
+        lambda hits: any(hits) and hits == expected, repeats=1,
+        note=f"Greedy replies of {REPLY_TOKENS} tokens, with no search afterwards, which the peer "
+        "lacks. It takes all prompts in one batch, and both find the same hits.",
+    )  # fmt: skip
 
 
 def compare(
@@ -80,6 +115,7 @@ if __name__ == "__main__":
     harness.save(
         "investigator",
         [
+            compare_scans(),
             compare("DPO round, the study's investigator", Shape(width=48), 90, 4, 5, 3),
             compare("DPO round, 0.8M parameters", Shape(width=128), 2000, 8, 16, 1),
         ],
