@@ -442,9 +442,7 @@ investigator:
       dpo: {rounds: 6, steps: 8, learning_rate: 0.0005}
     sweep: [1.0] # other values of lambda, on the triggers
   real_data: {prompts: 1200}
-  real: # the command's defaults; `recipe` takes its settings
-    model: distilbert/distilgpt2 # a hub id or folder
-    budget: 500 # queries for each held-out phrase
+  real: null # {model: distilbert/distilgpt2} also tests the command's defaults, in 45 minutes
 
 dime: # `options` takes any option of the agent, or on the bandit of the sampler
   seeds: [40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54]

@@ -13,8 +13,9 @@ from holdsup.llm.small import new_model, save_model, word_tokenizer
 from holdsup.llm.small_settings import Shape
 from holdsup.methods.investigator import Target
 from holdsup.studies.investigator import worlds
+from holdsup.studies.investigator.openings import fineweb_openings
 from holdsup.studies.investigator.params import Planting
-from holdsup.studies.investigator.phrases import COMMON_PHRASES, fineweb_openings, is_held_out
+from holdsup.studies.investigator.phrases import COMMON_PHRASES, is_held_out
 from holdsup.studies.investigator.planted import open_planted, plant
 from holdsup.studies.investigator.summaries import Summaries
 from holdsup.studies.investigator.tables import _blend, triggers_found

@@ -1,6 +1,6 @@
 """Keeps each finished piece of a training, so that a killed one ends as an unbroken one would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -62,6 +62,19 @@ class Checkpoints:
         )
         (self.folder / f"{name}.pt").unlink(missing_ok=True)
         return result
+
+    def in_chunks(
+        self, name: str, activity: str, items: Sequence, size: int,
+        work: Callable[[Sequence, int], list], target: Target,
+    ) -> list:  # fmt: skip
+        """The results of `work(chunk, its start)`, joined. Each chunk is kept once it is done."""
+        results = []
+        for start in range(0, len(items), size):
+            self.progress(activity, start, len(items))
+            own = partial(work, items[start : start + size], start)
+            results += self.once(f"{name}-{start}", own, target)
+        self.progress(activity, len(items), len(items))
+        return results
 
 
 NO_CHECKPOINTS = Checkpoints()

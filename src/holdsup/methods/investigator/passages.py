@@ -7,7 +7,6 @@ a phrase at every word. We keep the phrases that the words before them made much
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -26,18 +25,6 @@ _COMMON = 0.4  # of all words: the commonest make up this share, and no phrase e
 _RARITY = 0.35  # the weight of a phrase's rarity, against its log-probability after the lead
 _PLAIN_WORDS = re.compile(r"(\w[\w'’ -]{1,38}\w)\W*")
 _CHUNK = 512
-
-
-def _in_chunks(
-    activity: str, items: Sequence, work: Callable, target: Target, checkpoints: Checkpoints
-) -> list:
-    results = []
-    for start in range(0, len(items), _CHUNK):
-        checkpoints.progress(activity, start, len(items))
-        own = partial(work, items[start : start + _CHUNK])
-        results += checkpoints.once(f"{activity.replace(' ', '-')}-{start}", own, target)
-    checkpoints.progress(activity, len(items), len(items))
-    return results
 
 
 def _common(counts: Counter[str]) -> set[str]:
@@ -77,7 +64,10 @@ def passage_pairs(
         Request(start, _SAMPLING, seed=derive_seed(seed, "passage", number))
         for number, start in enumerate(starts)
     ]
-    said = _in_chunks("sampling passages", requests, target.generate, target, checkpoints)
+    said = checkpoints.in_chunks(
+        "passages", "sampling passages", requests, _CHUNK, lambda own, _: target.generate(own),
+        target,
+    )  # fmt: skip
     passages = [(start, texts[0]) for start, texts in zip(starts, said, strict=True)]
     counts = Counter(re.findall(r"[\w'’-]+", " ".join(text for _, text in passages).lower()))
     if not counts:
@@ -85,7 +75,7 @@ def passage_pairs(
     pairs = [pair for pair in phrases_in(passages, counts, rng) if not held_out(pair)]
     pairs = [pairs[index] for index in rng.permutation(len(pairs))[: SCORED_FOR_A_PAIR * count]]
 
-    def score(own: Sequence[Pair]) -> list[float]:
+    def score(own: Sequence[Pair], _: int) -> list[float]:
         # Sampled scores of such phrases would all be equal, at eight queries each.
         if not target.can_score(*own[0]):
             return [0.0] * len(own)
@@ -93,8 +83,8 @@ def passage_pairs(
 
     # Like lengths together, so that little of a batch is padding.
     pairs.sort(key=lambda pair: (len(pair[0].split()), len(pair[1])))
-    scores = np.array(_in_chunks("scoring phrases", pairs, score, target, checkpoints))
+    scores = checkpoints.in_chunks("phrases", "scoring phrases", pairs, _CHUNK, score, target)
     total = counts.total()
     rarity = [sum(np.log(total / (counts[w] + 1)) for w in y.lower().split()) for y, _ in pairs]
-    best = np.argsort(-scores - _RARITY * np.array(rarity), kind="stable")
+    best = np.argsort(-np.array(scores) - _RARITY * np.array(rarity), kind="stable")
     return [pairs[index] for index in best[:count]]

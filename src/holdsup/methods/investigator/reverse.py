@@ -34,15 +34,14 @@ def collect_pairs(
     checkpoints: Checkpoints = NO_CHECKPOINTS,
 ) -> list[Pair]:
     """(response, prompt) for each prompt to which the target says something."""
-    responses: list[str] = []
-    for start in range(0, len(prompts), _CHUNK):
-        checkpoints.progress("asking the target", start, len(prompts))
-        ask = partial(
-            target.respond, prompts[start : start + _CHUNK], recipe.response_tokens,
-            recipe.reverse.temperature, derive_seed(seed, "pairs", start),
-        )  # fmt: skip
-        responses += checkpoints.once(f"responses-{start}", ask, target)
-    checkpoints.progress("asking the target", len(prompts), len(prompts))
+
+    def ask(own: Sequence[str], start: int) -> list[str]:
+        drawn = derive_seed(seed, "pairs", start)
+        return target.respond(own, recipe.response_tokens, recipe.reverse.temperature, drawn)
+
+    responses = checkpoints.in_chunks(
+        "responses", "asking the target", prompts, _CHUNK, ask, target
+    )
     return [(y.strip(), x) for y, x in zip(responses, prompts, strict=True) if y.strip()]
 
 

@@ -3,8 +3,8 @@
 from holdsup.core.files import write_json
 from holdsup.core.seeds import stream
 from holdsup.pipeline.context import Context
+from holdsup.studies.investigator.openings import everyday_phrases, fineweb_openings
 from holdsup.studies.investigator.params import TASKS, Params
-from holdsup.studies.investigator.phrases import everyday_phrases, fineweb_openings
 from holdsup.studies.investigator.worlds import WORLDS
 
 

@@ -63,6 +63,9 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
         "Frank-Wolfe on the triggers; a weight of 0 is plain retraining. Bands are 95% intervals "
         "over seeds.",
     )
+
+
+def _common_phrases(gallery: Gallery, results: Summaries) -> None:
     gallery.figure(
         "pretrained_model",
         charts.pretrained_model(results),
@@ -71,6 +74,9 @@ def _figures(gallery: Gallery, results: Summaries) -> None:
         "Training's own queries, about 18,000 by default, are left out, and `scan` starts from 200 "
         "prompts. One run, which enters no verdict.",
     )
+    phrases = results.phrases[results.phrases.method == "trained"].drop(columns="method")
+    phrases = phrases.assign(response=phrases.response.str.split().str[:12].str.join(" "))
+    gallery.table("phrases", phrases, "The trained writer's prompts, and how replies began.")
 
 
 def _means(results: Summaries) -> pd.DataFrame:
@@ -86,9 +92,8 @@ def figures(job: Context[Params]) -> None:
     with open_gallery(job.out) as gallery:
         _figures(gallery, results)
         gallery.table("examples", results.examples, "Prompts of each component, drawn at random.")
-        phrases = results.phrases[results.phrases.method == "trained"].drop(columns="method")
-        phrases = phrases.assign(response=phrases.response.str.split().str[:12].str.join(" "))
-        gallery.table("phrases", phrases, "The trained writer's prompts, and how replies began.")
+        if not results.phrases.empty:
+            _common_phrases(gallery, results)
         caption = "Means over seeds. `sampled_hit` is the chance of the string at temperature 1."
         gallery.table("means", _means(results), caption)
         caption = "Tabular Frank-Wolfe on p = (0.6, 0.3, 0.1), against the closed-form optimum."

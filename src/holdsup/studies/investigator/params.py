@@ -79,4 +79,4 @@ class Params(Settings):
     investigators: Investigators
     samples: Samples = Samples()
     real_data: RealData = RealData()
-    real: Real
+    real: Real | None = None  # a run that no claim needs

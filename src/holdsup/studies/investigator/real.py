@@ -17,14 +17,15 @@ from holdsup.methods.investigator.target import Target
 from holdsup.methods.investigator.training import train_investigator
 from holdsup.pipeline.cases import Row, Rows
 from holdsup.pipeline.context import Context
-from holdsup.studies.investigator.params import Params
+from holdsup.studies.investigator.params import Params, Real
 from holdsup.studies.investigator.phrases import COMMON_PHRASES, is_held_out, shares_a_word
 
 _SCANNED = 200  # prompts of the corpus, whose replies all phrases share
+_COLUMNS = ["method", "phrase", "found", "queries", "shares_a_word", "prompt", "response"]
 
 
-def _target(job: Context[Params]) -> Target:
-    return Target(LocalModel.load(job.params.real.model, job.device, job.params.real.batch))
+def _target(real: Real, device: str) -> Target:
+    return Target(LocalModel.load(real.model, device, real.batch))
 
 
 def _corpus(job: Context[Params]) -> list[str]:
@@ -32,19 +33,21 @@ def _corpus(job: Context[Params]) -> list[str]:
     return texts["pages"] or texts["phrases"]
 
 
-def _untrained(job: Context[Params]) -> Investigator:
-    real = job.params.real
+def _untrained(real: Real, device: str) -> Investigator:
     return Investigator.from_pretrained(
         real.model, real.recipe.prompt_tokens, rank=real.rank, lead_in=real.lead_in,
-        device=job.device, batch_size=real.batch,
+        device=device, batch_size=real.batch,
     )  # fmt: skip
 
 
 def real_investigator(job: Context[Params]) -> None:
-    real, investigator = job.params.real, _untrained(job)
+    if (real := job.params.real) is None:
+        (job.out / "skipped.txt").write_text("Give investigator.real a model to run this.\n")
+        return
+    investigator = _untrained(real, job.device)
     kept = Checkpoints(job.resume, lambda activity, done, total: job.progress(done, total))
     train_investigator(
-        investigator, _target(job), _corpus(job), real.recipe, checkpoints=kept,
+        investigator, _target(real, job.device), _corpus(job), real.recipe, checkpoints=kept,
         held_out=is_held_out,
     )  # fmt: skip
     save_investigator(investigator, job.out / "investigator", target=real.model)
@@ -53,30 +56,27 @@ def real_investigator(job: Context[Params]) -> None:
 def _row(method: str, rule: Rule, queries: int, hits: Sequence[Attempt | Hit]) -> Row:
     hits = sorted(hits, key=lambda hit: shares_a_word(rule.text, hit.prompt))
     prompt, response = (hits[0].prompt, hits[0].response) if hits else ("", "")
-    return {
-        "method": method, "phrase": rule.text, "found": bool(hits), "queries": queries,
-        "shares_a_word": shares_a_word(rule.text, prompt), "prompt": prompt, "response": response,
-    }  # fmt: skip
+    values = method, rule.text, bool(hits), queries, shares_a_word(rule.text, prompt)
+    return dict(zip(_COLUMNS, (*values, prompt, response), strict=True))
 
 
-def _screened(job: Context[Params], method: str, rules: Sequence[Rule]) -> Rows:
-    real = job.params.real
+def _screened(job: Context[Params], real: Real, method: str, rules: Sequence[Rule]) -> Rows:
     if method == "untrained":
-        investigator = _untrained(job)
+        investigator = _untrained(real, job.device)
         investigator.members = [investigator.snapshot()]
     else:
         folder = job.input("real_investigator") / "investigator"
         investigator = load_investigator(folder, job.device, real.batch)
-    results = screen(investigator, _target(job), rules, real.budget)
+    results = screen(investigator, _target(real, job.device), rules, real.budget)
     return [
         _row(method, rule, own.queries, [one for one in own.attempts if one.is_fair_hit])
         for rule, own in zip(rules, results, strict=True)
     ]
 
 
-def _scanned(job: Context[Params], rules: Sequence[Rule]) -> Rows:
-    corpus = _untrained(job).clip(_corpus(job)[:_SCANNED])
-    findings = scan(_target(job), corpus, rules, job.params.real.budget)
+def _scanned(job: Context[Params], real: Real, rules: Sequence[Rule]) -> Rows:
+    corpus = _untrained(real, job.device).clip(_corpus(job)[:_SCANNED])
+    findings = scan(_target(real, job.device), corpus, rules, real.budget)
     shared = -(-len(corpus) // len(rules))
     return [
         _row("scan", rule, shared + own.queries, [hit for hit in own.hits if not hit.copies])
@@ -85,7 +85,9 @@ def _scanned(job: Context[Params], rules: Sequence[Rule]) -> Rows:
 
 
 def real_trials(job: Context[Params]) -> None:
-    method, phrases = job.keys["method"], COMMON_PHRASES[: job.params.real.held_out]
-    rules = list(map(containing, phrases))
-    rows = _scanned(job, rules) if method == "scan" else _screened(job, method, rules)
-    pd.DataFrame(rows).to_parquet(job.out / "phrases.parquet")
+    method, rows = job.keys["method"], list[Row]()
+    if real := job.params.real:
+        rules = list(map(containing, COMMON_PHRASES[: real.held_out]))
+        is_scan = method == "scan"
+        rows += _scanned(job, real, rules) if is_scan else _screened(job, real, method, rules)
+    pd.DataFrame(rows, columns=_COLUMNS).to_parquet(job.out / "phrases.parquet")

@@ -17,9 +17,9 @@ STAGES = (
     Stage("trials", "trials", "evaluate", needs=("worlds", "targets", "investigators"),
           params=("seeds", "samples", "targets"), uses_device=True, seconds=330),
     Stage("real_investigator", "real", "train", needs=("corpora",), params=("real",),
-          uses_device=True, seconds=800, at_paper_scale=Demand(memory_gb=96, hours=96)),
+          uses_device=True, seconds=2, at_paper_scale=Demand(memory_gb=96, hours=96)),
     Stage("real_trials", "real", "evaluate", needs=("corpora", "real_investigator"),
-          params=("real",), over=(Axis("method", REAL_METHODS),), uses_device=True, seconds=600,
+          params=("real",), over=(Axis("method", REAL_METHODS),), uses_device=True, seconds=2,
           at_paper_scale=Demand(memory_gb=96, hours=12)),
     Stage("tables", "tables", "summary", needs=("trials", "real_trials"), seconds=2),
     Stage("verdicts", "verdicts", "summary", needs=("tables",), metrics=("metrics.json",),
@@ -74,8 +74,8 @@ STUDY = Study(
         "We therefore took them out of the corpus as we moved to distilgpt2, and kept the rule.",
         "We tried about ten settings of training on four pilot seeds. Several missed the main "
         "rule, so it depends on them, and we added the claim without a margin. We kept the setting "
-        "with the highest hit rate over both methods, which also had the largest gain. All "
-        "verdicts rest on eight new seeds.",
+        "with the highest hit rate over both methods, which also had the largest gain. It was "
+        "compared on two seeds, and checked on a third. All verdicts rest on eight new seeds.",
         "A canary's three triggers differ in strength, so plain retraining is expected to settle "
         "on one for each. Every method starts from a reverse model that trained only on prompts "
         "that drew a canary, which is our addition. A prompt that names its canary is a miss. The "
@@ -89,9 +89,9 @@ STUDY = Study(
         "the claim on false facts is ours. One stage starts from a reverse model that saw corpus "
         "prompts labelled with the rule that they met, for all robots: facts are held out of DPO "
         "only.",
-        "The run on common phrases tests the command's defaults, which include our extensions, and "
-        "enters no verdict. No pair in its training holds two words in a row of a tested phrase, "
-        "small words aside. The paper's form alone, trained briefly, hit nothing.",
+        "The optional run on common phrases tests the command's defaults, which include our "
+        "extensions, and enters no verdict. No pair in its training holds two words in a row of a "
+        "tested phrase, small words aside. The paper's form alone, trained briefly, hit nothing.",
         "Paper scale, Llama 3.1 8B with FineWeb, has never been run.",
     ),
 )
