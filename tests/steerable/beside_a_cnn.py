@@ -12,9 +12,9 @@ import torch
 from holdsup.core.seeds import stream
 from holdsup.methods import steerable as st
 from holdsup.methods.steerable.fitting import minimise
+from holdsup.methods.steerable.holdout import hold_out
 from holdsup.methods.steerable.learning import _augmented
 from holdsup.methods.steerable.rotations import random_rotations
-from holdsup.methods.steerable.workflows import _hold_out
 from holdsup.studies.steerable.baselines import PlainCNN
 from holdsup.training.devices import seeded
 
@@ -28,7 +28,7 @@ def timed(work):
 
 def main(folder):
     examples = st.read_examples(folder)
-    held = np.array(_hold_out(examples, 0.2, 0))
+    held = np.array(hold_out(examples, 0.2, 0).items)
     kept = np.setdiff1d(np.arange(len(examples.targets)), held)
     training = [examples.samples[i] for i in kept], [examples.targets[i] for i in kept]
     model, budget = timed(lambda: st.fit(*training))

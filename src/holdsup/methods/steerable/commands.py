@@ -74,6 +74,10 @@ def train(
         bool, Option("--scale-each", help="For intensities in arbitrary units, as in MRI.")
     ] = False,
     holdout: Annotated[float, Option(min=0, max=0.9, help="Share kept for the score.")] = 0.2,
+    subject: Annotated[
+        str | None,
+        Option(metavar="REGEX", help="The part of a name shared by files held out together."),
+    ] = None,
     seed: Seed = 0,
     device: Device = "auto",
     force: Force = False,
@@ -95,8 +99,8 @@ def train(
     training = parse_settings(Training, plan, "")
     with progress_bars() as progress:
         result = workflows.train(
-            data, output, holdout, seed, architecture=architecture, training=training, size=size,
-            voxel=voxel, scale_each=scale_each, augment=augment, device=device,
+            data, output, holdout, subject, seed, architecture=architecture, training=training,
+            size=size, voxel=voxel, scale_each=scale_each, augment=augment, device=device,
             progress=partial(progress, "Training"),
         )  # fmt: skip
     show(result, json)

@@ -49,6 +49,8 @@ class Examples:
     samples: Sequence[Volume]
     targets: Sequence[Any]  # labels or masks
     notes: Sequence[str] = ()
+    names: Sequence[str] = ()  # of files, from the folder of their class or of all samples
+    subjects: Sequence[str] = ()  # if the data states them
 
 
 def key_of(path: Path, folder: Path) -> str:
@@ -75,7 +77,8 @@ def _paired(sample_folder: Path, mask_folder: Path) -> Examples:
                 "same name."
             )
     in_order = [masks[key] for key in samples]
-    return Examples(Mapped(read_volume, list(samples.values())), Mapped(read_mask, in_order))
+    volumes = Mapped(read_volume, list(samples.values()))
+    return Examples(volumes, Mapped(read_mask, in_order), names=list(samples))
 
 
 def _pick(arrays: dict[str, np.ndarray], names: tuple[str, ...], path: Path) -> np.ndarray:
@@ -115,9 +118,11 @@ def _from_archive(path: Path) -> Examples:
     if y.dtype.kind not in "biuSU" and (y.dtype.kind != "f" or not _are_whole(y)):
         raise InputError(f"{path}: the targets are not whole numbers or names. Give classes.")
     y = np.char.encode(y, "utf-8", "replace") if y.dtype.kind == "U" else y  # lone surrogates
-    if y.dtype.kind == "S":
-        return Examples(_stack(x, path), list(np.char.decode(y, "utf-8", "replace")))
-    return Examples(_stack(x, path), list(y.astype(np.int64)))
+    y = np.char.decode(y, "utf-8", "replace") if y.dtype.kind == "S" else y.astype(np.int64)
+    subjects = arrays.get("subjects", np.zeros(0)).ravel()
+    if "subjects" in arrays and len(subjects) != len(x):
+        raise InputError(f"{path}: has {len(subjects)} subjects. Give one for each of {len(x)}.")
+    return Examples(_stack(x, path), list(y), subjects=list(map(str, subjects)))
 
 
 def read_examples(path: Path | str) -> Examples:
@@ -135,7 +140,8 @@ def read_examples(path: Path | str) -> Examples:
         return _paired(samples[0], masks[0])
     found = find_classes(path, SUFFIXES, _KIND)
     labels = [found.classes[label] for label in found.labels]
-    return Examples(Mapped(read_volume, found.files), labels, found.notes)
+    keys = [key_of(file, path).split("/", 1)[1] for file in found.files]
+    return Examples(Mapped(read_volume, found.files), labels, found.notes, keys)
 
 
 def read_samples(path: Path, dim: int, channels: int) -> tuple[Sequence[Volume], bool]:

@@ -9,7 +9,6 @@ import numpy as np
 from holdsup.core.errors import InputError
 from holdsup.core.files import check_output, write_json
 from holdsup.core.folders import writing_folder
-from holdsup.core.seeds import stream
 from holdsup.io.formats import Format
 from holdsup.methods.steerable.examples import (
     Examples,
@@ -21,6 +20,7 @@ from holdsup.methods.steerable.examples import (
     read_samples,
 )
 from holdsup.methods.steerable.fitting import confusion, dice
+from holdsup.methods.steerable.holdout import hold_out
 from holdsup.methods.steerable.learning import fit, mask_values
 from holdsup.methods.steerable.model import Model
 from holdsup.methods.steerable.preparation import survey
@@ -31,17 +31,6 @@ from holdsup.plots.tables import to_csv
 Progress = Callable[[int, int], None]
 _MASK_LIST, _LIST_FORMAT = "masks.json", Format()
 _MASK_SUFFIX = {"image": ".png", "nifti": ".nii.gz", "npy": ".npy", "npz": ".npy"}
-
-
-def _hold_out(examples: Examples, share: float, seed: int) -> list[int]:
-    """That share of each class, or of all masked samples. One of each stays for training."""
-    targets = examples.targets
-    groups = np.array(targets) if np.isscalar(targets[0]) else np.zeros(len(targets))
-    held = []
-    for group in np.unique(groups):
-        members = stream(seed, "holdout", str(group)).permutation(np.flatnonzero(groups == group))
-        held += members[: min(round(share * len(members)), len(members) - 1)].tolist()
-    return sorted(held)
 
 
 def _score(model: Model, held: Examples) -> dict[str, Any]:
@@ -60,9 +49,12 @@ def _score(model: Model, held: Examples) -> dict[str, Any]:
     return {"dice": {str(name): None if np.isnan(score) else score for name, score in scores}}
 
 
-def train(data: Path, output: Path, holdout: float, seed: int, **options: Any) -> dict[str, Any]:
+def train(
+    data: Path, output: Path, holdout: float, subject: str | None, seed: int, **options: Any
+) -> dict[str, Any]:
     examples = read_examples(data)
-    held = _hold_out(examples, holdout, seed)
+    split = hold_out(examples, holdout, seed, subject)
+    held = split.items
     kept = sorted(set(range(len(examples.targets))) - set(held))
 
     def part(items: list[int]) -> Examples:
@@ -76,7 +68,6 @@ def train(data: Path, output: Path, holdout: float, seed: int, **options: Any) -
             mask_values(examples.targets[item], examples.samples[item])
     model = fit(part(kept).samples, part(kept).targets, seed=seed, **options)
     model.save(output)
-    unscored = [] if held or not holdout else ["too few samples to hold any out, so no score."]
     side, longest = model.prepare.side, max(examples.samples[kept[0]].grid)
     shrunk = [
         f"samples of side {longest} were shrunk to {side}, so the model sees no finer detail. "
@@ -89,8 +80,9 @@ def train(data: Path, output: Path, holdout: float, seed: int, **options: Any) -
         "weights": sum(weight.numel() for weight in model.network.parameters()),
         "trained_on": len(kept),
         "held_out": len(held),
+        **({"held_out_subjects": len(split.subjects)} if split.subjects else {}),
         **(_score(model, part(held)) if held else {}),
-        "warnings": [*examples.notes, *shrunk, *unscored],
+        "warnings": [*examples.notes, *shrunk, *split.notes],
     }
 
 
