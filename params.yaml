@@ -327,8 +327,8 @@ frugal:
   convergence: {horizons: [256, 1024, 4096, 16384]}
 
 ctbench:
-  seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38] # of IBP, plain IBP and MTL-IBP
-  analysis_seeds: [20, 21, 22, 23, 24, 25, 26, 27, 28, 29] # of all other networks
+  seeds: [40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59] # of IBP, plain IBP and MTL-IBP
+  analysis_seeds: [40, 41, 42, 43, 44, 45, 46, 47] # of all other networks
   tuning_seeds: [1000, 1001, 1002]
   data: {sources: [small_digits], validation: 500, train: 600} # few, so that training levels off
   tasks: [large_radius, small_radius] # the first has the primary claim
@@ -336,19 +336,20 @@ ctbench:
     large_radius:
       source: small_digits # 14 x 14
       eps: 0.3
-      network: {convolutions: [[16, 4, 2]], dense: [64]}
-      schedule: {epochs: 60, learning_rate: 0.03, ramp_end: 0.2857, drops: [0.7143, 0.8571]}
-      learning_rates: {ibp: 0.02, mtl_ibp: 0.03, plain_ibp: 0.03} # each one's best on the tuning seeds
-      plain_epochs: 120 # the plain schedule takes longer to level off
-      shared: {l1: 0.0003, attack_steps: 2, latent_steps: 1}
+      network: {convolutions: [[16, 4, 2], [32, 4, 2]], dense: [64]}
+      schedule: {epochs: 120, learning_rate: 0.005, ramp_end: 0.2857, drops: [0.7143, 0.8571]}
+      shared: {l1: 0.001, attack_steps: 2, latent_steps: 1}
       trials:
-        ibp: [{l1: 0}, {l1: 0.0003}, {l1: 0.001}, {l1: 0.003}, {l1: 0.03}]
+        ibp:
+          - {robust_weight: 0.7, l1: 0}
+          - {robust_weight: 0.7, l1: 0.0003}
+          - {robust_weight: 0.7, l1: 0.001}
+          - {robust_weight: 0.7, l1: 0.01}
         mtl_ibp:
-          - {attack_steps: 1, ibp_share: 0.01}
-          - {attack_steps: 1, ibp_share: 0.15}
-          - {attack_steps: 1, ibp_share: 0.4}
-          - {attack_steps: 1, ibp_share: 0.7}
-          - {attack_steps: 1, ibp_share: 1}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.05}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.25}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.5}
+          - {attack_steps: 1, average: 0.07, ibp_share: 1}
         pgd: [{attack_steps: 3, radius_scale: 1.15}]
         crown_ibp: [{robust_weight: 0.7}]
         sabr: [{box_share: 0.9, robust_weight: 0.4}]
@@ -357,24 +358,28 @@ ctbench:
     small_radius:
       source: small_digits
       eps: 0.1
-      network: {convolutions: [[16, 4, 2]], dense: [64]}
-      schedule: {epochs: 40, learning_rate: 0.03, ramp_end: 0.2857, drops: [0.7143, 0.8571]}
-      shared: {radius_scale: 2, l1: 0.0003, attack_steps: 2, latent_steps: 1}
+      network: {convolutions: [[16, 4, 2], [32, 4, 2]], dense: [64]}
+      schedule: {epochs: 60, learning_rate: 0.005, ramp_end: 0.2857, drops: [0.7143, 0.8571]}
+      plain_epochs: 120 # the plain IBP takes longer to level off
+      shared: {radius_scale: 2, l1: 0.001, attack_steps: 2, latent_steps: 1}
       trials:
-        ibp: [{radius_scale: 0.5}, {radius_scale: 1.1}, {radius_scale: 1.5}, {radius_scale: 2}, {radius_scale: 3.5}]
+        ibp:
+          - {robust_weight: 0.7, radius_scale: 1}
+          - {robust_weight: 0.7, radius_scale: 1.5}
+          - {robust_weight: 0.7, radius_scale: 2}
+          - {robust_weight: 0.7, radius_scale: 3}
         mtl_ibp:
-          - {attack_steps: 1, ibp_share: 0.0005}
-          - {attack_steps: 1, ibp_share: 0.02}
-          - {attack_steps: 1, ibp_share: 0.1}
-          - {attack_steps: 1, ibp_share: 0.3}
-          - {attack_steps: 1, ibp_share: 1}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.0005}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.02}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.1}
+          - {attack_steps: 1, average: 0.07, ibp_share: 0.5}
         pgd: [{attack_steps: 3, radius_scale: 1.6}]
         crown_ibp: [{robust_weight: 0.7}]
         sabr: [{box_share: 0.4}]
         taps: [{robust_weight: 0.5, radius_scale: 1.5}]
         staps: [{box_share: 0.4}]
   certification:
-    effort: {attack_steps: 50, restarts: 10, nodes: 64} # for each image; a timeout would not repeat
+    effort: {attack_steps: 50, restarts: 10, nodes: 256} # for each image; a timeout would not repeat
     baseline_samples: 10 # test digits certified for standard and PGD, which no claim needs
   analysed: 200
 

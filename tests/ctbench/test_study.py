@@ -81,15 +81,12 @@ def test_params_that_would_make_a_verdict_unfair_are_refused(section, spoil, mes
         parse_settings(Params, section, "params.yaml")
 
 
-def test_a_network_keeps_its_own_rate_when_rerun_or_trained_longer(section):
-    recipe = section["recipes"]["large_radius"]
-    recipe["learning_rates"] = {"ibp": 0.1, "plain_ibp": 0.2}
+def test_the_plain_baseline_is_the_published_recipe_without_the_benchmarks_additions(section):
     task = parse_settings(Params, section, "params.yaml").recipes["large_radius"]
-    systems = systems_of(task, dict.fromkeys(task.trials, 0))
-    rates = {name: own.schedule.learning_rate for name, (own, _) in systems.items()}
-    expected = dict.fromkeys(rates, recipe["schedule"]["learning_rate"])
-    expected |= dict.fromkeys(("ibp", "second_ibp", "long_ibp"), 0.1)
-    assert rates == expected | {"plain_ibp": 0.2, "long_plain_ibp": 0.2}
+    own, objective = systems_of(task, dict.fromkeys(task.trials, 1))["plain_ibp"]
+    assert own.schedule.interval_init and own.schedule.regulariser and own.schedule.smooth_ramp
+    assert not own.schedule.population_statistics
+    assert (objective.l1, objective.robust_weight, objective.average) == (0, 1, 0)
 
 
 def test_the_plain_baseline_may_train_longer_and_is_then_doubled_too(section):

@@ -21,7 +21,6 @@ NEWER: MethodName = "mtl_ibp"  # stands for the newer methods: the paper's best 
 RIVALS: tuple[MethodName, ...] = ("ibp", NEWER)  # the only two whose accuracies a claim ranks
 COMPARED = (*RIVALS, "plain_ibp")  # each also trains for twice as long, under a name with LONG
 LONG = "long_"
-Rated = Literal[MethodName, "plain_ibp"]  # may have a learning rate of its own
 
 
 class Data(Settings):
@@ -42,8 +41,7 @@ class Task(Settings):
     eps: PositiveFloat
     network: Architecture = ARCHITECTURES["small"]
     schedule: Schedule
-    learning_rates: dict[Rated, PositiveFloat] = Field(default_factory=dict)  # else the schedule's
-    plain_epochs: PositiveInt | None = None  # if the plain schedule needs more to level off
+    plain_epochs: PositiveInt | None = None  # if the plain IBP needs more to level off
     shared: Objective = Objective()
     trials: dict[MethodName, Annotated[tuple[dict[str, int | float], ...], Field(min_length=1)]]
 
@@ -64,10 +62,6 @@ class Task(Settings):
 
     def with_schedule(self, **keys: object) -> "Task":
         return self.model_copy(update={"schedule": self.schedule.model_copy(update=keys)})
-
-    def at_rate_of(self, name: Rated) -> "Task":
-        rate = self.learning_rates.get(name, self.schedule.learning_rate)
-        return self.with_schedule(learning_rate=rate)
 
     def objective(self, method: MethodName, trial: int) -> Objective:
         keys = {**self.shared.model_dump(), **self.trials[method][trial], "method": method}

@@ -62,44 +62,39 @@ STUDY = Study(
     params=Params,
     stages=STAGES,
     notes=(
-        "At laptop scale a three-layer network trains on 600 MNIST digits, of which every second "
-        "row and column is kept: for 540 steps at the large radius and 360 at the small. With so "
+        "At laptop scale a four-layer network trains on 600 MNIST digits, of which every second "
+        "row and column is kept: for 1,080 steps at the large radius and 540 at the small. With so "
         "few digits, training can level off within our budget, and a gate asks that it has. The "
         "paper's CNN7 gets 16,000 steps on 60,000, and certifies far more.",
-        "The paper compares with figures from the literature. Our stand-in for those is a plain "
-        "schedule: the same network, with torch's initialisation, a linear ramp, no "
-        "regulariser or L1 penalty, running batch-norm statistics and no tuning but of its rate. "
-        "At the small radius it trains at twice that radius, as is the custom. It is weaker than "
-        "the best published recipe for IBP, which already had the initialisation and the "
-        "regulariser.",
+        "The paper compares with figures from the literature. Our stand-in, the plain IBP, is the "
+        "recipe behind its figures for IBP (Shi et al., 2021): the same initialisation, ramp and "
+        "regulariser, but no L1 penalty, no clean loss, running batch-norm statistics, and "
+        "interval bounds as its only certificate. At the small radius it trains at twice that "
+        "radius, as is the custom, and for twice the others' steps, which it needs to level off. "
+        "The published MTL-IBP was already tuned and fully verified, so one MTL-IBP serves in both "
+        "leads. That overstates the old lead by whatever the paper's training adds to MTL-IBP.",
         "The rules are our reading of the paper's abstract. The times of the ramp and of the "
-        "rate's drops are the paper's. The shared rate and L1 penalty come from a pilot. IBP and "
-        "MTL-IBP get the same number of trials, of one setting each. The other methods, which no "
-        "claim ranks, have fixed settings, from the paper or from a search on an earlier testbed.",
-        "One shared rate of 0.03 held IBP back in pilots at the large radius. There, IBP, the "
-        "plain IBP and MTL-IBP now each have the rate at which they certified most validation "
-        "digits, on up to three tuning seeds: 0.02, 0.03 and 0.03. IBP tried 0.005, 0.012, 0.02 "
-        "and 0.03, and the other two 0.005, 0.012, 0.03 and 0.07. For IBP and the plain IBP, the "
-        "next best rate was within a point. At the small radius, all share one rate. We also "
-        "strengthened the verifier's attack, which had left about 2% of MTL-IBP's pilot digits "
-        "undecided.",
-        "At the large radius the plain IBP gets twice the others' steps, so that it too can level "
-        "off. We decided that after five pilots, in which doubling its steps changed its certified "
-        "accuracy by -1 to +5 points. It makes the baseline stronger, and the main claim harder to "
-        "meet. The pilots' leads below were measured before this change.",
+        "rate's drops, the fair IBP's share of clean loss and MTL-IBP's averaging of weights are "
+        "the authors'. In pilots on three tuning seeds, 0.005 was the best of four rates for each "
+        "of the three compared networks at the large radius. The shared L1 penalty is from the "
+        "same pilots. IBP and MTL-IBP get the same number of trials, of one setting each. The "
+        "other methods, which no claim ranks, have fixed settings, from the paper or from a "
+        "search on an earlier testbed.",
+        "This is our third testbed. The first favoured the main claim, but its training had not "
+        "levelled off. The second had three layers, and a plain IBP without the initialisation and "
+        "the regulariser; MTL-IBP had no lead over it. On this network that older recipe "
+        "certified at least four points less in pilots than the one we now use, even with twice "
+        "the steps. We also piloted two other networks, and chose the one whose images the "
+        "verifier decided while all recipes learnt. Its pilots put the old lead near 4 points and "
+        "the new near 2, so we expected a close result. The main rule is unchanged, and all seeds "
+        "are new.",
         "These choices followed results on other seeds. MTL-IBP stands for the newer methods. Each "
         "radius is judged alone, and the larger, which the paper's first figure shows, is primary. "
         "Corruptions are judged one by one. The fair schedule is judged on IBP, and no longer on "
         "CROWN-IBP too. MTL-IBP must be looser than IBP on average, not in every seed, since they "
-        "no longer share initial weights. The limits on undecided images and on the rise from "
-        "twice the steps were set with those results in view.",
-        "An earlier testbed, with 378 steps on 3,500 digits, favoured the main claim. We gave it "
-        "up because training had not levelled off: in pilots with three times the steps, most or "
-        "all of IBP's gain from fair treatment was gone. On this one, six pilot seeds put the "
-        "old lead at 0 to 6 points, and the margin beyond halving on either side of zero. Either "
-        "may be too small to see. At the small radius, pilots met the rule while the plain IBP "
-        "trained at that radius itself. We doubled its radius afterwards, since that baseline was "
-        "weaker than the literature's.",
+        "no longer share initial weights. An L1 penalty of zero counts as inside its grid. The "
+        "limits on undecided images and on the rise from twice the steps were set with earlier "
+        "results in view.",
         "Each network has its own initial weights and batches, but a run of twice the steps starts "
         "as its short one does. At laptop scale each seed also draws its own training and test "
         "digits from one pool of 4,500, so intervals cover training and the split, but not the "

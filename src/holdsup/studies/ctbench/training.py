@@ -14,10 +14,6 @@ from holdsup.studies.ctbench.splits import split_for
 from holdsup.training.checkpoints import Monitor
 
 System = tuple[Task, Objective]
-_UNFAIR = {
-    "smooth_ramp": False, "interval_init": False, "regulariser": 0.0,
-    "population_statistics": False,
-}  # fmt: skip
 
 
 def trained(job: Context[Params], name: str, system: System, label: str = "") -> Path:
@@ -40,14 +36,14 @@ def trained(job: Context[Params], name: str, system: System, label: str = "") ->
 
 def systems_of(task: Task, chosen: dict[MethodName, int]) -> dict[str, System]:
     systems: dict[str, System] = {
-        name: (task.at_rate_of(name), task.objective(name, trial)) for name, trial in chosen.items()
+        name: (task, task.objective(name, trial)) for name, trial in chosen.items()
     }
-    # Published recipes already trained at a larger radius where that is the custom.
+    # The recipe of Shi et al. (2021), which trains at a larger radius where that is the custom.
     plain = Objective(method="ibp", radius_scale=task.shared.radius_scale)
     epochs = task.plain_epochs or task.schedule.epochs
     systems |= {
-        "standard": (task.at_rate_of("standard"), Objective(method="standard", l1=task.shared.l1)),
-        "plain_ibp": (task.at_rate_of("plain_ibp").with_schedule(epochs=epochs, **_UNFAIR), plain),
+        "standard": (task, Objective(method="standard", l1=task.shared.l1)),
+        "plain_ibp": (task.with_schedule(epochs=epochs, population_statistics=False), plain),
         "second_ibp": systems["ibp"],
     }
     for name in COMPARED:
