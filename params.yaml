@@ -341,10 +341,10 @@ ctbench:
       shared: {l1: 0.001, attack_steps: 2, latent_steps: 1}
       trials:
         ibp:
-          - {robust_weight: 0.7, l1: 0}
-          - {robust_weight: 0.7, l1: 0.0003}
-          - {robust_weight: 0.7, l1: 0.001}
-          - {robust_weight: 0.7, l1: 0.01}
+          - {average: 0.07, l1: 0.0003, robust_weight: 0.1}
+          - {average: 0.07, l1: 0.0003, robust_weight: 0.4}
+          - {average: 0.07, l1: 0.0003, robust_weight: 0.7}
+          - {average: 0.07, l1: 0.0003, robust_weight: 1}
         mtl_ibp:
           - {attack_steps: 1, average: 0.07, ibp_share: 0.05}
           - {attack_steps: 1, average: 0.07, ibp_share: 0.25}
@@ -364,10 +364,10 @@ ctbench:
       shared: {radius_scale: 2, l1: 0.001, attack_steps: 2, latent_steps: 1}
       trials:
         ibp:
-          - {robust_weight: 0.7, radius_scale: 1}
-          - {robust_weight: 0.7, radius_scale: 1.5}
-          - {robust_weight: 0.7, radius_scale: 2}
-          - {robust_weight: 0.7, radius_scale: 3}
+          - {average: 0.07, robust_weight: 0.7, radius_scale: 1}
+          - {average: 0.07, robust_weight: 0.7, radius_scale: 1.5}
+          - {average: 0.07, robust_weight: 0.7, radius_scale: 2}
+          - {average: 0.07, robust_weight: 0.7, radius_scale: 3}
         mtl_ibp:
           - {attack_steps: 1, average: 0.07, ibp_share: 0.0005}
           - {attack_steps: 1, average: 0.07, ibp_share: 0.02}

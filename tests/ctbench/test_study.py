@@ -83,7 +83,7 @@ def test_params_that_would_make_a_verdict_unfair_are_refused(section, spoil, mes
 
 def test_the_plain_baseline_is_the_published_recipe_without_the_benchmarks_additions(section):
     task = parse_settings(Params, section, "params.yaml").recipes["large_radius"]
-    own, objective = systems_of(task, dict.fromkeys(task.trials, 1))["plain_ibp"]
+    own, objective = systems_of(task, dict.fromkeys(task.trials, 0))["plain_ibp"]
     assert own.schedule.interval_init and own.schedule.regulariser and own.schedule.smooth_ramp
     assert not own.schedule.population_statistics
     assert (objective.l1, objective.robust_weight, objective.average) == (0, 1, 0)

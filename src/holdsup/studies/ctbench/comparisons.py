@@ -38,6 +38,18 @@ def beyond_halving(results: Summary) -> Parts:
     return {"half the old lead minus the new": old / 2 - new}
 
 
+def lead_lost(results: Summary) -> Parts:
+    old, new = leads(results).values()
+    return {"the old lead minus the new": old - new}
+
+
+def sources_of_drop(results: Summary) -> Parts:
+    """They add up to the lead that is lost."""
+    verified = _mean(results, "certified", "plain_ibp") - _mean(results, "by_ibp", "plain_ibp")
+    (trained,) = schedule_gain(results).values()
+    return {"from the verifier": verified, "from training and tuning": trained}
+
+
 def fair_lead(results: Summary) -> Parts:
     return {"MTL-IBP minus IBP": _gap(results, "certified", NEWER, "ibp")}
 

@@ -44,6 +44,10 @@ _FIGURES = {
         "MTL-IBP's lead in certified accuracy (points)", comparisons.leads,
         comparisons.beyond_halving,
     ),
+    "gap_drops": _Panels(
+        "IBP's gain in certified accuracy (points)", comparisons.sources_of_drop,
+        comparisons.lead_lost,
+    ),
     "fair_schedule_helps": _Panels(
         _CERTIFIED, _levels("certified", "plain_ibp", "ibp"), comparisons.schedule_gain
     ),

@@ -11,20 +11,20 @@ _TRAINING, _CERTIFYING = Demand(memory_gb=32, hours=168), Demand(memory_gb=48, h
 STAGES = (
     Stage("data", "data", "data", params=("data",), seconds=4),
     Stage("tune", "tuning", "train", needs=("data",), over=(TASK, TUNING_SEED), uses_device=True,
-          params=("recipes", "certification"), data_parallel=True, seconds=35,
+          params=("recipes", "certification"), data_parallel=True, seconds=75,
           at_paper_scale=_TRAINING),
     Stage("choose", "tuning", "evaluate", needs=("tune",), over=(TASK,), params=("recipes",),
           seconds=2),
     Stage("train", "training", "train", needs=("data", "choose"), over=(TASK, SEED),
-          params=("recipes",), uses_device=True, data_parallel=True, seconds=13,
+          params=("recipes",), uses_device=True, data_parallel=True, seconds=20,
           at_paper_scale=_TRAINING),
     Stage("train_others", "training", "train", needs=("data", "choose"), over=(TASK, ANALYSIS_SEED),
-          params=("recipes",), uses_device=True, data_parallel=True, seconds=50,
+          params=("recipes",), uses_device=True, data_parallel=True, seconds=100,
           at_paper_scale=_TRAINING),
     Stage("evaluate", "evaluation", "evaluate", needs=("data", "train"), over=(TASK, SEED),
-          params=("recipes", "certification", "analysed"), seconds=3, at_paper_scale=_CERTIFYING),
+          params=("recipes", "certification", "analysed"), seconds=10, at_paper_scale=_CERTIFYING),
     Stage("evaluate_others", "evaluation", "evaluate", needs=("data", "train_others"),
-          over=(TASK, ANALYSIS_SEED), params=("recipes", "certification", "analysed"), seconds=7,
+          over=(TASK, ANALYSIS_SEED), params=("recipes", "certification", "analysed"), seconds=30,
           at_paper_scale=_CERTIFYING),
     Stage("tables", "tables", "summary", needs=("choose", "evaluate", "evaluate_others"),
           seconds=2),
@@ -47,8 +47,8 @@ STUDY = Study(
         "Do newer ways to train provably robust networks lose half their lead in a fair comparison?"
     ),
     to_settle=(
-        "Settling it needs a testbed on which the newer method leads. The paper's is a seven-layer "
-        "network trained on whole image sets, which takes a GPU."
+        "Settling it needs the paper's testbed, a seven-layer network trained on whole image sets, "
+        "which takes a GPU."
     ),
     use="train a provably robust classifier, or check an ONNX network against a VNN-LIB property",
     paper_needs=PaperNeeds(
@@ -74,27 +74,32 @@ STUDY = Study(
         "The published MTL-IBP was already tuned and fully verified, so one MTL-IBP serves in both "
         "leads. That overstates the old lead by whatever the paper's training adds to MTL-IBP.",
         "The rules are our reading of the paper's abstract. The times of the ramp and of the "
-        "rate's drops, the fair IBP's share of clean loss and MTL-IBP's averaging of weights are "
-        "the authors'. In pilots on three tuning seeds, 0.005 was the best of four rates for each "
-        "of the three compared networks at the large radius. The shared L1 penalty is from the "
-        "same pilots. IBP and MTL-IBP get the same number of trials, of one setting each. The "
-        "other methods, which no claim ranks, have fixed settings, from the paper or from a "
-        "search on an earlier testbed.",
+        "rate's drops are the authors'. Their MTL-IBP averages its last weights, and their IBP "
+        "keeps its best checkpoint; here both average. In pilots on three tuning seeds, 0.005 was "
+        "the best of four rates for each of the three compared networks at the large radius. The "
+        "L1 penalties are from the same pilots. IBP and MTL-IBP then get the same number of "
+        "trials, of one setting each. The other methods, which no claim ranks, have fixed "
+        "settings, from the paper or from a search on an earlier testbed.",
         "This is our third testbed. The first favoured the main claim, but its training had not "
         "levelled off. The second had three layers, and a plain IBP without the initialisation and "
         "the regulariser; MTL-IBP had no lead over it. On this network that older recipe "
-        "certified at least four points less in pilots than the one we now use, even with twice "
-        "the steps. We also piloted two other networks, and chose the one whose images the "
-        "verifier decided while all recipes learnt. Its pilots put the old lead near 4 points and "
-        "the new near 2, so we expected a close result. The main rule is unchanged, and all seeds "
-        "are new.",
+        "certified less in pilots than the one we now use: 5 points less at the same rate, and 1 "
+        "with twice the steps.",
+        "The network may decide the main verdict. In pilots of one or two seeds, the margin beyond "
+        "halving was about +2 points on a larger convolutional network, where the verifier left "
+        "too much undecided, and about -1.5 on one with three dense layers, which is less like the "
+        "paper's and certified less. On the chosen one it was near zero, and up to 2 at worse "
+        "rates. Nearly all of the drop came from the verifier. So we expected an inconclusive "
+        "result, and added the claim without a margin. The main rule is unchanged, and all seeds "
+        "are new. Twenty seeds give 80% power for a margin of 0.6 points.",
+        "With so few digits, twice the steps can lower certified accuracy, as they did by 1 to 3 "
+        "points in pilots. The gate on levelling off refuses only a rise.",
         "These choices followed results on other seeds. MTL-IBP stands for the newer methods. Each "
         "radius is judged alone, and the larger, which the paper's first figure shows, is primary. "
         "Corruptions are judged one by one. The fair schedule is judged on IBP, and no longer on "
         "CROWN-IBP too. MTL-IBP must be looser than IBP on average, not in every seed, since they "
-        "no longer share initial weights. An L1 penalty of zero counts as inside its grid. The "
-        "limits on undecided images and on the rise from twice the steps were set with earlier "
-        "results in view.",
+        "no longer share initial weights. The limits on undecided images and on the rise from "
+        "twice the steps were set with earlier results in view.",
         "Each network has its own initial weights and batches, but a run of twice the steps starts "
         "as its short one does. At laptop scale each seed also draws its own training and test "
         "digits from one pool of 4,500, so intervals cover training and the split, but not the "

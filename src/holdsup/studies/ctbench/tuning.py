@@ -16,8 +16,6 @@ from holdsup.studies.ctbench.splits import load_split
 from holdsup.studies.ctbench.training import trained
 from holdsup.verdicts.gates import tuned_inside
 
-_ENDS = {"ibp_share": 1, "box_share": 1, "robust_weight": 1, "l1": 0}  # no grid can go beyond
-
 
 def tune(job: Context[Params]) -> None:
     task, effort = job.params.recipes[job.keys["task"]], job.params.certification.effort
@@ -42,7 +40,8 @@ def tune(job: Context[Params]) -> None:
 
 
 def _is_inside(key: str, tried: pd.Series, value: float) -> bool:
-    return _ENDS.get(key) == value or tuned_inside(tried, value)
+    is_full = key in ("ibp_share", "box_share", "robust_weight") and value == 1  # no grid goes on
+    return is_full or tuned_inside(tried, value)
 
 
 def best_trials(task: Task, scores: pd.DataFrame) -> pd.DataFrame:

@@ -80,9 +80,26 @@ EACH_TASK: tuple[Claim[Summary], ...] = (
         f"half the old lead minus the new lead {_POINTS}",
         partial(_every, comparisons.beyond_halving),
         paper_note="The abstract says that the lead drops significantly. Halving is our reading, "
-        "so a miss leaves room for a smaller drop.",
+        "so a miss leaves room for a smaller drop. The paper's own lead on CIFAR-10 at 2/255 is "
+        "still 8.4 points after fair treatment.",
         kind="paper",
         gates=(*_COMPARABLE, gates.OLD_LEAD, gates.DECIDED),
+    ),
+    Claim(
+        "gap_drops",
+        "A newer method's lead drops, by any margin, once interval training (IBP) is treated "
+        "fairly.",
+        f"{_PAIRED} MTL-IBP leads the fairly treated IBP by less than it leads the plain one, "
+        "which is certified by interval bounds alone.",
+        f"the old lead minus the new {_POINTS}",
+        partial(_every, comparisons.lead_lost),
+        paper_note="A better verifier alone can meet this rule. The figure shows its share.",
+        kind="paper",
+        gates=(*_COMPARABLE, gates.OLD_LEAD, gates.DECIDED),
+        says={
+            "holds": "The lead did drop, by {estimate:.1f} points ({interval:.1f}), counting what "
+            "a better verifier adds."
+        },
     ),
     Claim(
         "fair_schedule_helps",
@@ -180,8 +197,9 @@ def _in_task(claim: Claim[Summary], results: Summary) -> Claim[Results]:
 
 
 def claims(results: Results, scale: str) -> list[Claim[Results]]:
-    first, *rest = (_in_task(claim, own) for own in results.values() for claim in EACH_TASK)
-    return [replace(first, primary=True, says=_headline(scale)), *rest]
+    first, drop, *rest = (_in_task(claim, own) for own in results.values() for claim in EACH_TASK)
+    main = replace(first, primary=True, says=_headline(scale))
+    return [main, replace(drop, featured=True), *rest]
 
 
 def verdicts(job: Context[Params]) -> None:
