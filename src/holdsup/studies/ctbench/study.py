@@ -47,8 +47,8 @@ STUDY = Study(
         "Do newer ways to train provably robust networks lose half their lead in a fair comparison?"
     ),
     to_settle=(
-        "Settling it needs the paper's testbed, a seven-layer network trained on whole image sets, "
-        "which takes a GPU."
+        "Settling a margin this small needs about 200 seeds, or the paper's testbed: a seven-layer "
+        "network trained on whole image sets, which takes a GPU."
     ),
     use="train a provably robust classifier, or check an ONNX network against a VNN-LIB property",
     paper_needs=PaperNeeds(
@@ -91,7 +91,10 @@ STUDY = Study(
         "paper's and certified less. On the chosen one it was near zero, and up to 2 at worse "
         "rates. Nearly all of the drop came from the verifier. So we expected an inconclusive "
         "result, and added the claim without a margin. The main rule is unchanged, and all seeds "
-        "are new. Twenty seeds give 80% power for a margin of 0.6 points.",
+        "are new. By the pilots' spread, twenty seeds gave 80% power for a margin of 0.6 points. "
+        "The run's own spread was twice as wide.",
+        "Whether fewer units are active also depends on the testbed: on the second, that claim was "
+        "contradicted at the large radius.",
         "With so few digits, twice the steps can lower certified accuracy, as they did by 1 to 3 "
         "points in pilots. The gate on levelling off refuses only a rise.",
         "These choices followed results on other seeds. MTL-IBP stands for the newer methods. Each "
