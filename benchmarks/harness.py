@@ -54,4 +54,7 @@ def row(name: str, peer: str, ours_s: float, peer_s: float, note: str = "") -> d
 
 
 def save(slug: str, rows: list[dict[str, Any]]) -> None:
-    write_json(RESULTS / f"{slug}.json", rows)
+    """The first row's work is the headline, and the fastest of its peers goes first."""
+    work = rows[0]["name"]
+    headline = min((row for row in rows if row["name"] == work), key=lambda row: row["speedup"])
+    write_json(RESULTS / f"{slug}.json", [headline, *(row for row in rows if row is not headline)])

@@ -183,6 +183,8 @@ def test_its_laptop_verdicts_are_published(slug, holdsup, monkeypatch):
 def test_its_benchmark_is_recorded(slug):
     assert (ROOT / f"benchmarks/{slug}.py").exists()
     rows = json.loads((ROOT / f"results/benchmarks/{slug}.json").read_text())
+    same_work = [row["speedup"] for row in rows if row["name"] == rows[0]["name"]]
+    assert rows[0]["speedup"] == min(same_work), "the headline names the fastest peer"
     assert rows
     for row in rows:
         assert row["name"] and row["peer"]
