@@ -74,7 +74,7 @@ def test_messages(raw, message):
     assert str(caught.value) == f"params.yaml: acorn{message}"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_yaml_1_2(tmp_path, encoding):
     text = "---\na: &a {rate: 1e-3, n: 010}\nb: {<<: *a, n: 2}\nc: [no, é, 2025-07-13]\n---\n"
     (tmp_path / "a.yaml").write_text(text, encoding=encoding, newline="\r\n")

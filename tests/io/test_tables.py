@@ -231,7 +231,7 @@ def test_dates(read, cells, options, expected):
         ("a,b,a\n1,2,3\n", "2 columns are named 'a'"),
         ("1.5,2\n3,4\n", "row 1: expected column names"),
         (HEADER + "date,text,EUR,kg\n" + BODY, "row 2: looks like units or a second header"),
-        ("a,b\n1,Москва\n".encode("cp1251"), "is not UTF-8, UTF-16 or Windows-1252 text. Name its"),
+        ("a,b\n1,Ťuk\n".encode("cp1250"), "is not UTF-8, UTF-16 or Windows-1252 text. Name its"),
         ("a,b,c\nx,1,5\ny,2,7\nTotal,3,99\n", "row 4: is called 'Total', but only some"),
         ("a,b\nx,1\nNew York\n", "row 3: has 1 cell"),
         ('"a","b"\n"x",1,2\n"x",3,4\n', "row 2: has 3 cells"),

@@ -1,8 +1,8 @@
 """From bytes to text with plain line ends."""
 
-import json
 import math
 import re
+import warnings
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,34 +12,29 @@ from holdsup.io.sources import read_bytes
 from holdsup.io.wording import shown
 
 BYTE_ORDER_MARK, DOS_END_OF_FILE = "\ufeff", "\x1a"
-_WINDOWS = "cp1252"
-# Valid UTF-8 that Windows-1252 text hardly spells by chance, as it does U+07D3 in „Spaß“.
-_TRUE_UTF8 = re.compile(
-    r"[\xa0-\u017f\u2000-\u2bff\ufeff\U0001f000-\U0001ffff]|[^\0-\x7f\ufffd]{2}"
-)
 
 
-def _recognised(content: bytes, path: Path, notes: list[str], remedy: str) -> str:
-    # Left to rank encodings by how natural the text looks, charset_normalizer garbles short
-    # tables, valid UTF-8 among them. So it gets two candidates, and Unicode wins if it fits.
-    unicode = json.detect_encoding(content).removesuffix("-sig")
-    matches = from_bytes(
-        content, cp_isolation=[unicode, _WINDOWS], threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: match.encoding == _WINDOWS, default=None)
-    if match is None or (match.encoding == _WINDOWS and match.chaos >= 1):
+def _recognised(content: bytes, path: Path, notes: list[str] | None, remedy: str) -> str:
+    # Ranked by how natural they look, short tables come out garbled, valid UTF-8 among them.
+    # A sample of one character leaves the choice to which encoding fits the whole file.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
         raise InputError(f"{path}: is not UTF-8, UTF-16 or Windows-1252 text. {remedy}")
-    if match.encoding != _WINDOWS:
-        return str(match)
-    if _TRUE_UTF8.search(as_utf8 := content.decode(errors="replace")):
-        line = as_utf8.count("\n", 0, as_utf8.find("\ufffd")) + 1
-        raise InputError(
-            f"{path}: line {line}: is not UTF-8, though other text in the file is. Retype the "
-            "line, or save each part as UTF-8 before joining them."
-        )
-    if word := re.search(r"\w{,20}[^\0-~]+\w{,20}", str(match)):
-        notes.append(f"The file is read as Windows-1252, as in {shown(word[0])}. Wrong? {remedy}")
-    return str(match)
+    text = str(match)
+    if match.encoding == "cp1252" and (word := re.search(r"\w{,20}[^\0-\x7f]+\w{,20}", text)):
+        note = f"The file is read as Windows-1252, as in {shown(word[0])}. Wrong? {remedy}"
+        if notes is None:
+            warnings.warn(f"{path}: {note}", stacklevel=4)
+        else:
+            notes.append(note)
+    return text
 
 
 def decode(
@@ -50,7 +45,6 @@ def decode(
     remedy: str = "Save it as UTF-8.",
 ) -> str:
     """UTF-8, UTF-16, UTF-32 or Windows-1252, unless `encoding` names one."""
-    notes = [] if notes is None else notes
     try:
         text = content.decode(encoding) if encoding else _recognised(content, path, notes, remedy)
     except LookupError:
@@ -60,8 +54,8 @@ def decode(
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(
-            f"{path}: line {line}: has a NUL byte, as binary files do. Check that it is the right "
-            "file, or remove the byte."
+            f"{path}: line {line}: has a NUL byte, as binary files do, and UTF-16 without a byte "
+            f"order mark. Check that it is the right file. {remedy}"
         )
     # Twice, since Python's csv module writes \r\r\n on Windows unless told otherwise.
     for line_end in ("\r\n", "\r\n", "\r"):
