@@ -11,6 +11,7 @@ from transformers import GPT2Config, GPT2LMHeadModel
 
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import stream
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.likelihood import log_probs
 from holdsup.llm.protocol import CannotScoreError, Completion, Reply
 from holdsup.llm.small import new_model, word_tokenizer
@@ -30,7 +31,6 @@ from holdsup.methods.investigator import (
 )
 from holdsup.methods.investigator.behaviours import gives_away
 from holdsup.methods.investigator.defaults import for_lead_ins
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import with_adapter
 from holdsup.methods.investigator.passages import passage_pairs, phrases_in
 from holdsup.training.devices import seeded

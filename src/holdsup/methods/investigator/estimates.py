@@ -5,10 +5,10 @@ from typing import Any
 
 import torch
 
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.likelihood import measure_log_probs
 from holdsup.llm.tokens import Example
 from holdsup.methods.investigator import passages
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.settings import Recipe
 from holdsup.methods.investigator.target import Target

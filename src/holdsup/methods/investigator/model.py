@@ -13,13 +13,13 @@ from scipy.special import logsumexp
 from holdsup.core.errors import InputError, require_extra
 from holdsup.core.seeds import stream
 from holdsup.llm.decoding import Sample, decode
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.frozen_head import share_frozen_head
 from holdsup.llm.likelihood import measure_log_probs
 from holdsup.llm.loading import load_causal_lm
 from holdsup.llm.protocol import Sampling
 from holdsup.llm.tokens import Example
 from holdsup.methods.investigator.behaviours import tidy
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.layouts import Ids, LeadIn, Plain
 from holdsup.methods.investigator.settings import MAX_RANK
 from holdsup.methods.investigator.weights import Weights

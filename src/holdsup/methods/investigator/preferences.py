@@ -13,10 +13,10 @@ import numpy as np
 
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import derive_seed, stream
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.tokens import Example
 from holdsup.llm.tuning import Pair, train_dpo
 from holdsup.methods.investigator.checkpoints import NO_CHECKPOINTS, Checkpoints
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.settings import Dpo
 from holdsup.methods.investigator.target import Target

@@ -11,10 +11,10 @@ import torch
 
 from holdsup.core.errors import InputError
 from holdsup.core.seeds import derive_seed, stream
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.tuning import supervised_parts
 from holdsup.methods.investigator.behaviours import Rule, as_rules
 from holdsup.methods.investigator.checkpoints import NO_CHECKPOINTS, Checkpoints
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import Investigator
 from holdsup.methods.investigator.settings import Recipe
 from holdsup.methods.investigator.target import Target

@@ -42,7 +42,7 @@ class Target:
     def _quickly(self) -> AbstractContextManager[None]:
         if self.network is None:
             return nullcontext()
-        from holdsup.methods.investigator.fast_layers import fast_layers  # a server needs no torch
+        from holdsup.llm.fast_layers import fast_layers  # a server needs no torch
 
         return fast_layers(self.network)
 

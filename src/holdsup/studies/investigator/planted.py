@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from holdsup.llm.fast_layers import fast_layers
 from holdsup.llm.loading import load_causal_lm
 from holdsup.llm.local import LocalModel
 from holdsup.llm.protocol import Prompt
-from holdsup.methods.investigator.fast_layers import fast_layers
 from holdsup.methods.investigator.model import with_adapter
 from holdsup.methods.investigator.target import Target
 from holdsup.methods.investigator.weights import read_weights, write_weights

@@ -1,4 +1,4 @@
-"""`llm.fast_linear`, and what it leaves out: GPT-2's layers, and gradients through frozen ones."""
+"""`fast_linear`, and what it leaves out: GPT-2's layers, and gradients through frozen ones."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
