@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,3 +75,11 @@ def test_a_wrong_encoding_is_named(encoding):
 def test_windows_text_that_holds_valid_utf8_by_chance_is_read(text):
     content = f"Größe\n{text}\n"
     assert decode(content.encode("cp1252"), PATH, []) == content
+
+
+def test_a_command_shows_the_warning_as_one_plain_line(tmp_path):
+    (tmp_path / "a.rttm").write_bytes("SPEAKER a 1 0 1 <NA> <NA> Zoë <NA> <NA>\n".encode("cp1252"))
+    command = [sys.executable, "-m", "holdsup", "sortformer", "score", "a.rttm", "a.rttm"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stderr.startswith("warning: a.rttm: The file is read as Windows-1252, as in 'Zoë'.")
+    assert ".py" not in done.stderr

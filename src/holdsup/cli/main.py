@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -79,6 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         prepare_libraries(one_thread=not _SMALL_MODELS.isdisjoint(arguments[:1]))
+        warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     try:
         build_app(arguments)(arguments, prog_name="holdsup")
     except (InputError, MissingExtraError) as error:
