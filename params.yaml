@@ -293,7 +293,7 @@ knowledge_swap:
     swap: {steps: 50, batch: 12} # the rest are the command's defaults
 
 frugal:
-  seeds: [40, 41, 42, 43, 44, 45, 46, 47]
+  seeds: [50, 51, 52, 53, 54, 55, 56, 57]
   tuning_seeds: [1000, 1001, 1002]
   workers: [0, 1] # each seed's pre-training runs are dealt out to this many jobs
   corpus:
@@ -305,7 +305,7 @@ frugal:
     context: 32
     redraw_split: true
     held_out: 2048
-    rates: [0.002, 0.004, 0.008, 0.016] # every method takes its best, in each setting
+    rates: [0.001, 0.002, 0.004, 0.008, 0.016] # every method takes its best, in each setting
     rate_multiples: {frugal: 2, galore: 12, badam: 1.5, adafactor: 1.5} # from a pilot
     density: 0.25
     update_gap: 50

@@ -72,7 +72,7 @@ STUDY = Study(
         "We made one new testbed, and added the gate that GaLore falls behind AdamW, which does "
         "not look at FRUGAL. The subspace, of rank 8 for GaLore, moves every 50 steps; the papers "
         "wait for 200.",
-        "One pilot seed placed each method's grid of four rates, which double. In it FRUGAL led "
+        "One pilot seed placed each method's grid of rates, which double. In it FRUGAL led "
         "GaLore by 0.075 nats. With a scale of 1 in place of its own 0.25, GaLore was 0.02 better, "
         "and still 0.10 behind AdamW. The rules stayed, and the verdicts rest on new seeds. Each "
         "validates on its own stretch of the text; all share one choice of rates.",
@@ -80,6 +80,9 @@ STUDY = Study(
         "it, FRUGAL led by 0.044. And the count of failed runs mistook a harder validation text "
         "for a failure. We then doubled GaLore's rates, counted failures within a seed, "
         "and chose new seeds.",
+        "Seeds 40 to 47 passed the gates on one processor, where FRUGAL led by 0.049, and failed "
+        "one on another, where it led by 0.034. FRUGAL's three lowest rates tied there, and the "
+        "lowest was chosen. Every grid then got a fifth, lower rate, and the seeds are new again.",
         "Adafactor is shown as the Hugging Face Trainer sets it up, and enters no verdict.",
         "The convergence check uses a function of our own, and does not test the paper's theorem. "
         "Its runs were lengthened after a pilot, in which the slope was still steepening.",
